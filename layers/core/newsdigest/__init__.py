@@ -1,0 +1,1 @@
+"""One weekly digest of your AI newsletters, and a tidy inbox."""

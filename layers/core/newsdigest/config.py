@@ -1,0 +1,173 @@
+"""The user's settings: `config.toml`, overridden by `NEWSDIGEST_<SETTING>` variables."""
+
+import difflib
+import json
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+
+from newsdigest.errors import ConfigError
+
+
+def _as_list(value: Any) -> Any:
+    """A list may be typed as `a, b`, which is how people write one in a variable."""
+    if not isinstance(value, str):
+        return value
+    return json.loads(value) if value.startswith("[") else [word.strip() for word in value.split(",") if word.strip()]
+
+
+Listed = BeforeValidator(_as_list)
+
+
+class Section(BaseModel):
+    """A table inside `config.toml`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Price(Section):
+    """US dollars per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class GmailCosts(Section):
+    """Quota units per call: https://developers.google.com/workspace/gmail/api/reference/quota"""
+
+    list: int = 5
+    headers: int = 20
+    body: int = 60
+    insert: int = 25
+    relabel: int = 50
+    lookup: int = 1
+    create_label: int = 5
+
+
+# https://developers.openai.com/api/docs/models
+PRICES = {
+    "gpt-6-luna": Price(input=0.10, output=0.50),
+    "gpt-6.1-terra": Price(input=1, output=5),
+    "gpt-6.2-sol": Price(input=2, output=10),
+}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="NEWSDIGEST_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    archive: Annotated[tuple[Literal["bulk", "digested", "other"], ...], NoDecode, Listed] = ("bulk", "digested")
+    timezone: str = ""
+
+    role: str = ""
+    interests: Annotated[tuple[str, ...], NoDecode, Listed] = ()
+    products: Annotated[tuple[str, ...], NoDecode, Listed] = ()
+
+    fast_model: str = "gpt-6-luna"
+    writer_model: str = "gpt-6.1-terra"
+    reasoning_effort: str = "none"
+    prices: dict[str, Price] = PRICES
+    spending_cap: float = Field(default=1.0, ge=0)
+    llm_timeout: float = Field(default=60, gt=0)
+    model_folder: Path | None = None
+
+    batch_size: int = Field(default=100, ge=1, le=1000)
+    batch_delay: float = Field(default=1.0, ge=0)
+    gmail_quota: int = Field(default=6000, ge=100)
+    gmail_costs: GmailCosts = GmailCosts()
+    gmail_url: str = "https://gmail.googleapis.com/"
+    token_url: str = "https://oauth2.googleapis.com/token"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        import tzlocal
+
+        return ZoneInfo(self.timezone) if self.timezone else tzlocal.get_localzone()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key if name else name
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{name!r} is not a time zone; write one like Europe/Paris") from None
+
+    @field_validator("prices")
+    @classmethod
+    def _over_known_prices(cls, prices: dict[str, Price]) -> dict[str, Price]:
+        return PRICES | prices
+
+    @model_validator(mode="after")
+    def _models_have_prices(self) -> Self:
+        """Without a price the spending cap could not be kept."""
+        for model in {self.fast_model, self.writer_model} - set(self.prices):
+            raise ValueError(
+                f'the model {model} has no price; add prices."{model}" = {{ input = 0.1, output = 0.5 }}'
+                " with its dollars per million tokens"
+            )
+        return self
+
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], *_: Any, **sources: PydanticBaseSettingsSource
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return sources["env_settings"], sources["init_settings"]
+
+
+def default_home() -> Path:
+    """The folder for local state, digests and `config.toml`."""
+    chosen = os.environ.get("NEWSDIGEST_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("newsdigest", False)
+
+
+def load_settings(home: Path) -> Settings:
+    path = home / "config.toml"
+    return parse_settings(path.read_bytes() if path.exists() else b"", str(path))
+
+
+def parse_settings(data: bytes, origin: str) -> Settings:
+    """Read the bytes of a `config.toml`; `origin` names it in errors."""
+    try:
+        text = data.decode("utf-8-sig")
+        return Settings(**tomllib.loads(text))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{origin}, line {line}: this is not UTF-8. Save the file as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f'{origin}: {error}. Settings look like: timezone = "Europe/Paris"') from error
+    except ValidationError as error:
+        raise ConfigError("\n".join(_explain(fault, text, origin) for fault in error.errors())) from error
+    except ValueError as error:  # a variable that should hold JSON
+        raise ConfigError(f"A NEWSDIGEST_ variable cannot be read: {error}") from error
+
+
+def _explain(fault: ErrorDetails, text: str, origin: str) -> str:
+    problem = fault["msg"].removeprefix("Value error, ")
+    names = [part for part in fault["loc"] if isinstance(part, str)]
+    if not names:
+        return f"{origin}: {problem}"
+    variable = f"NEWSDIGEST_{names[0].upper()}"
+    if fault["type"] == "extra_forbidden":
+        problem = "there is no such setting" + _suggestion(names[-1])
+    elif os.environ.get(variable):
+        return f"{variable}: {problem}"
+    found = re.search(rf"^[ \t\[\"']*{re.escape(names[-1])}\b", text, re.MULTILINE)
+    line = text.count("\n", 0, found.start()) + 1 if found else 0
+    return f"{origin}{f', line {line}' if line else ''}: {'.'.join(names)}: {problem}"
+
+
+def _suggestion(name: str) -> str:
+    if name in Settings.model_fields:
+        return f" in this table. Move {name} above the first [table] heading"
+    if name == "profile":
+        return ". Put role, interests and products at the top of the file"
+    known = [*Settings.model_fields, *(field for section in Section.__subclasses__() for field in section.model_fields)]
+    close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+    return f". Did you mean {close[0]}?" if close else ""

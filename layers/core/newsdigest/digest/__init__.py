@@ -1,0 +1,1 @@
+"""From issues to the e-mail: items, stories, the editor and rendering."""

@@ -1,0 +1,85 @@
+"""Turn text into unit vectors with the one model that runs everywhere."""
+
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdigest.errors import ModelError
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+DIMENSIONS = 384
+MAX_TOKENS = 256  # the longest text that the model was published for
+
+Vectors = NDArray[np.float32]
+
+_loading = threading.Lock()
+
+
+class Embedder:
+    """The model in `folder`, or else in the Hugging Face cache. It is loaded on first use."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One row per text."""
+        with _loading:
+            tokenizer, session, pool = _load(self._folder)
+
+        # One text a call: the model quantizes over its whole input, so in a batch a vector
+        # would depend on its neighbours. It also spends nothing on padding.
+        def embed_one(text: str) -> Vectors:
+            ids = np.array([tokenizer.encode(text[: MAX_TOKENS * 16]).ids], dtype=np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            mean: Vectors = session.run(None, inputs)[0][0].mean(axis=0)
+            return mean / np.linalg.norm(mean)
+
+        return np.array(list(pool.map(embed_one, texts)), dtype=np.float32).reshape(-1, DIMENSIONS)
+
+
+def model_files(folder: Path | None = None) -> list[Path]:
+    """Where the model's files are, after downloading them (22 MB) if this is the first time."""
+    if folder:
+        return [folder / name for name in FILES]
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(MODEL, name) for name in FILES]
+    return [Path(path if isinstance(path, str) else _download(name)) for name, path in zip(FILES, cached, strict=True)]
+
+
+def _download(name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return hf_hub_download(MODEL, name)
+    except Exception as error:
+        raise ModelError(
+            f"Could not download {MODEL} from huggingface.co ({error}). It is needed once: check the"
+            " connection, or set model_folder to a folder that holds the model."
+        ) from error
+
+
+@cache
+def _load(folder: Path | None) -> tuple[Any, Any, ThreadPoolExecutor]:
+    # ONNX Runtime reports to Microsoft unless this is set before it starts; see its Privacy.md.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    weights, vocabulary = model_files(folder)
+    if not (weights.is_file() and vocabulary.is_file()):
+        raise ModelError(f"{folder} should hold {' and '.join(FILES)} from {MODEL}. Check model_folder.")
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # texts run side by side instead
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return tokenizer.compile(), session, ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

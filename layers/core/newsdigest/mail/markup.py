@@ -1,0 +1,25 @@
+"""Parse a message's HTML, within a limit on nesting."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from newsdigest.errors import InputError
+
+MAX_NESTING = 5000  # table layouts reach about 60
+
+# Tags that close themselves or each other cannot pile up, so they are not counted.
+NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:area|base|br|col|dd|dt|hr|img|input|li|link|meta|option|p|source|td|th|tr|wbr)\b)[a-z]", re.IGNORECASE
+)
+
+
+def parse_html(markup: str) -> LexborHTMLParser:
+    """The HTML5 algorithm takes time that grows with the square of the depth, so that is checked first."""
+    if markup.count("<") > MAX_NESTING:
+        depth = 0
+        for closing in NESTING_TAG.findall(markup):
+            depth = max(depth - 1, 0) if closing else depth + 1
+            if depth > MAX_NESTING:
+                raise InputError(f"its HTML is nested over {MAX_NESTING} deep")
+    return LexborHTMLParser(markup)

@@ -1,0 +1,138 @@
+"""Turn the bytes of a message into a `Message`."""
+
+import email
+import html
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from email import policy
+from email.message import Message as Part
+from email.utils import parseaddr, parsedate_to_datetime
+
+import webencodings
+
+from newsdigest.errors import InputError
+from newsdigest.mail.markup import parse_html
+from newsdigest.mail.message import HEADERS, SNIPPET_LENGTH, Body, Message
+
+MAX_MESSAGE_BYTES = 100 * 2**20  # Gmail accepts 50 MB
+MAX_PARTS = 1000
+MAX_DEPTH = 50
+MAX_HEADER_LENGTH = 2000  # the rest of a longer header is ignored
+MAX_TEXT_LENGTH = 5 * 2**20
+
+WANTED = frozenset(name.lower() for name in HEADERS)
+PADDING = re.compile("[\u00ad\u034f\u200b-\u200f\u2060\ufeff]")
+
+
+class _LimitedPart(Part):
+    """Stops the parser at our limits, rather than after it has built everything."""
+
+    depth = 0
+    root: "_LimitedPart | None" = None
+    parts = 0
+
+    def attach(self, payload: "Part | str") -> None:
+        assert isinstance(payload, _LimitedPart)
+        payload.depth, payload.root = self.depth + 1, self if self.root is None else self.root
+        payload.root.parts += 1
+        if payload.depth > MAX_DEPTH or payload.root.parts > MAX_PARTS:
+            raise InputError(f"it has over {MAX_PARTS} MIME parts, or they are nested over {MAX_DEPTH} deep")
+        super().attach(payload)
+
+
+def parse_message(raw: bytes, id: str, labels: frozenset[str], date: datetime) -> Message:
+    """Read a whole message, or raise `InputError` with a clause that says why not."""
+    if len(raw) > MAX_MESSAGE_BYTES:
+        raise InputError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
+    # The default policy parses a header anew at every look, which makes it several times slower.
+    root = email.message_from_bytes(raw, _LimitedPart, policy=policy.compat32)
+    body = _body(root)
+    return replace(from_headers(root.raw_items(), id, labels, date, _snippet(body)), body=body)
+
+
+def from_headers(
+    fields: Iterable[tuple[str, str]], id: str, labels: frozenset[str], date: datetime, snippet: str
+) -> Message:
+    raw: dict[str, str] = {}
+    for field, value in fields:
+        if field.lower() in WANTED:
+            raw.setdefault(field.lower(), " ".join(value[:MAX_HEADER_LENGTH].split()))
+    headers = {field: decode_header(value) for field, value in raw.items()}
+    name, address = _sender(raw.get("from", ""))
+    return Message(
+        id=id,
+        message_id=headers.get("message-id") or f"<{id}@newsdigest.invalid>",
+        date=date,
+        name=name,
+        address=address,
+        subject=headers.get("subject", ""),
+        headers=headers,
+        labels=labels,
+        snippet=" ".join(PADDING.sub("", snippet).split())[:SNIPPET_LENGTH],
+    )
+
+
+def decode_header(value: str) -> str:
+    if value.isascii() and value.isprintable() and "=?" not in value:
+        return value
+    decoded = str(policy.default.header_factory("subject", value))
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", decoded).split())
+
+
+def parse_date(value: str) -> datetime | None:
+    """A Date header as UTC. One with no zone is taken as UTC, so that no result depends on the machine."""
+    try:
+        date = parsedate_to_datetime(value)
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _sender(header: str) -> tuple[str, str]:
+    # Gmail hands over names already decoded, so "Shop, Inc. <a@b>" may have lost its quotes.
+    bracketed = re.fullmatch(r"(.*)<\s*([^<>\s]+@[^<>\s]+)\s*>[^<>]*", header)
+    name, address = bracketed.groups() if bracketed else parseaddr(header)
+    name = re.sub(r"\\(.)", r"\1", name.strip().removeprefix('"').removesuffix('"'))
+    return decode_header(name), decode_header(address).lower()[:320]
+
+
+def _body(root: Part) -> Body:
+    texts: dict[str, list[str]] = {"text/plain": [], "text/html": []}
+    has_attachment = False
+    for part in _leaves(root):
+        if part.get_content_type() in texts and part.get_content_disposition() != "attachment":
+            texts[part.get_content_type()].append(_text(part))
+        elif part.get_content_disposition() == "attachment" or part.get_content_maintype() == "application":
+            has_attachment = True
+    return Body("\n".join(texts["text/plain"]), "\n".join(texts["text/html"]), has_attachment)
+
+
+def _leaves(part: Part) -> Iterator[Part]:
+    """Unlike `walk`, this does not take an attached message's text for the message's own."""
+    if part.is_multipart() and part.get_content_disposition() != "attachment":
+        for child in part.get_payload():
+            assert isinstance(child, Part)
+            yield from _leaves(child)
+    else:
+        yield part
+
+
+def _text(part: Part) -> str:
+    data = part.get_payload(decode=True)
+    assert isinstance(data, bytes)
+    if len(data) > MAX_TEXT_LENGTH:
+        raise InputError(f"its text is longer than {MAX_TEXT_LENGTH >> 20} MiB")
+    # Senders label their text as browsers read it: "iso-8859-1" means windows-1252, "gb2312" means GBK.
+    text: str = webencodings.decode(data, webencodings.lookup(part.get_content_charset("utf-8")) or "utf-8")[0]
+    return text.replace("\r\n", "\n").replace("\x00", "")
+
+
+def _snippet(body: Body) -> str:
+    """The opening words as Gmail shows them: from the HTML if there is any, preview text included."""
+    if body.html and (page := parse_html(body.html).body):
+        page.strip_tags(["style", "script", "title"])
+        if (text := page.text(separator=" ")).strip():
+            return text[:20_000]
+    return html.unescape(body.text[:20_000])

@@ -1,0 +1,1 @@
+"""Tables, blobs, and the rules about senders, runs and leases on top of them."""

@@ -1,0 +1,41 @@
+"""Counts of the calls that a job makes and what they cost."""
+
+import threading
+from collections import Counter
+from collections.abc import Mapping
+
+COUNTS = (
+    "gmail_units",
+    "gmail_requests",
+    "llm_calls",
+    "llm_input_tokens",
+    "llm_output_tokens",
+    "dynamodb_calls",
+    "cost_usd",
+)
+
+
+class Usage:
+    """A tally that clients add to from any thread."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def add(self, **amounts: float) -> None:
+        with self._lock:
+            self._counts.update(amounts)
+
+    def restart(self, earlier: Mapping[str, float]) -> None:
+        """Count on from a job's earlier slices, so that the spending cap covers the whole job."""
+        with self._lock:
+            self._counts = Counter({name: earlier.get(name, 0) for name in COUNTS})
+
+    @property
+    def cost_usd(self) -> float:
+        return self._counts["cost_usd"]
+
+    def as_json(self) -> dict[str, float]:
+        counts: dict[str, float] = {name: self._counts[name] for name in COUNTS}
+        tokens = counts["llm_input_tokens"] + counts["llm_output_tokens"]
+        return counts | {"llm_tokens": tokens, "cost_usd": round(float(counts["cost_usd"]), 6)}

@@ -1,0 +1,97 @@
+"""Every test gets an empty home, and SDKs that can reach nothing but loopback."""
+
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from newsdigest.cli import main
+from newsdigest.workspace import local_workspace
+from tests.fakes.openai import FakeOpenAI
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+NOWHERE = "http://127.0.0.1:9"
+LOOPBACK = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_ENDPOINT_URL": NOWHERE,
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "OPENAI_BASE_URL": NOWHERE,
+    "NEWSDIGEST_GMAIL_URL": NOWHERE,
+    "NEWSDIGEST_TOKEN_URL": NOWHERE,
+    "NO_GCE_CHECK": "true",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "SAM_CLI_TELEMETRY": "0",
+    "TZ": "UTC",
+}
+
+
+def pytest_configure():
+    """Done before any fixture, so that it covers those of every scope."""
+    for name in list(os.environ):
+        if name.startswith(("NEWSDIGEST_", "GMAIL_", "OPENAI_", "AWS_")):
+            del os.environ[name]
+    os.environ.update(LOOPBACK)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEWSDIGEST_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def space(home):
+    """The local workspace. Ask for it after the fixtures that set variables."""
+    return local_workspace(home)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Start a fake, and point the product at it."""
+    started = []
+
+    def start(fake):
+        started.append(fake.start())
+        for name, value in fake.environment.items():
+            monkeypatch.setenv(name, value)
+        return fake
+
+    yield start
+    for fake in started:
+        fake.stop()
+
+
+@pytest.fixture
+def openai(serve):
+    return serve(FakeOpenAI())
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the real command in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return call

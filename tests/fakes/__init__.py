@@ -1,0 +1,1 @@
+"""Stand-ins for Gmail and OpenAI, served over HTTP on loopback."""
