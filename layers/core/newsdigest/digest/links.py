@@ -1,0 +1,136 @@
+"""Find where a link in a newsletter really leads, without ever fetching it."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from urllib.parse import SplitResult, unquote, urlsplit, urlunsplit
+
+MAX_URL_LENGTH = 4000
+MAX_WRAPPINGS = 5  # a mail filter around a sender's tracker around a shortener makes three
+
+TRACKING_PARAMETER = re.compile(
+    r"(?:utm|mc|_hs|hsa|ck|pk|mtm|ml|oly|vero|sc|_bh|elq|bt|nl|mkt|email|sub|subscriber|recipient|contact)[_-].*"
+    r"|_hs.*|_bhlid|elq.*|[a-z]{0,4}clid|gbraid|wbraid|igshid|_ga|_gl|_kx|hsctatracking|ref|ref_src|ref_url|referrer"
+    r"|e?mail|subscriber(?:id)?|uid|user_?id|jwt|jwt_token|token|lid|mbid|ncid|cmpid|cndid|esrc|smid|trk|trkemail"
+    r"|trackingid|midtoken|midsig|lipi|isfreemail|triedredirect|last_resource_guid|rcm|hash[abc]|bxid|aid_campaign",
+    re.IGNORECASE,
+)
+# These mean something on other sites, so they go only where they are known to name the reader or the sharer.
+SITE_PARAMETERS = {
+    "substack.com": {"r", "j", "publication_id", "post_id", "showwelcomeonshare"},
+    "medium.com": {"source"},
+    "x.com": {"s", "t"},
+    "twitter.com": {"s", "t"},
+    "youtube.com": {"si", "feature"},
+    "youtu.be": {"si", "feature"},
+    "spotify.com": {"si"},
+    "list-manage.com": {"e"},
+    "campaign-archive.com": {"e"},
+    "mailchi.mp": {"e"},
+}
+TARGET_PARAMETERS = {"url", "u", "q", "target", "to", "dest", "destination", "link", "redirect", "redirect_url"}
+REDIRECT_HOST = re.compile(
+    r"(?:links?|clicks?|clk|track(?:ing|er)?|trk|e?links?|email|e|t|l|r|url|ablinks?|redirect|cl)\d*[.-].*\..*"
+    r"|(?:.*\.)?(?:list-manage\.com|sendgrid\.net|hubspotlinks\w*\.com|awstrack\.me|mandrillapp\.com|rs6\.net"
+    r"|convertkit-mail\d*\.com|kit-mail\d*\.com|cmail\d+\.com|createsend\d*\.com|mjt\.lu|klclick\d*\.com|pstmrk\.it"
+    r"|mlsend\d*\.com|sendibm\d*\.com|acemln\w\.com|safelinks\.protection\.outlook\.com|urldefense\.com)"
+)
+REDIRECT_PATH = re.compile(
+    r"/(?:redirect|ss/c|ls/click|wf/click|track/click|CL0|L0|e3t|e2t|c/e[A-Z]|e/c|lt\.php)(?:[/?]|(?<=[A-Z])|$)"
+)
+SHORT_REDIRECT_PATH = re.compile(r"/(?:c|r|l|t|url|out|away|click|link|links|track|emails/click)(?:/|$)")
+OPAQUE = re.compile(r"[A-Za-z0-9_]{24}|[0-9a-f]{8}-[0-9a-f]{4}-")
+HOST = re.compile(r"[\w.-]+|[0-9a-f:]+")
+WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+
+
+def clean_url(url: str) -> str | None:
+    """The link's target less its tracking parameters, or None if it is not a web address."""
+    parts = _split(unwrap(url))
+    if parts is None:
+        return None
+    if _redirects(parts):
+        return urlunsplit(parts)  # it may not work without its parameters
+    site = ".".join((parts.hostname or "").split(".")[-2:])
+    kept = [pair for pair in parts.query.split("&") if pair and not _tracks(pair, site)]
+    fragment = "" if parts.fragment.startswith("utm_") else parts.fragment
+    return urlunsplit(parts._replace(query="&".join(kept), fragment=fragment))
+
+
+def is_tracker(url: str) -> bool:
+    """Whether this is a redirect that could not be unwrapped, which may identify the subscriber."""
+    parts = _split(unwrap(url))
+    return parts is not None and _redirects(parts)
+
+
+def unwrap(url: str) -> str:
+    """Take off every redirect that spells out its target, leaving the target's own parameters."""
+    url = url.strip()
+    for _ in range(MAX_WRAPPINGS):
+        parts = _split(url)
+        target = parts and next((found for found in _targets(parts) if _split(found)), None)
+        if not target:
+            break
+        url = target
+    return url
+
+
+def _split(url: str) -> SplitResult | None:
+    if len(url) > MAX_URL_LENGTH or not WEB_ADDRESS.match(url) or not url.isprintable():
+        return None
+    try:
+        parts = urlsplit(url.replace(" ", "%20"))
+    except ValueError:
+        return None
+    # A name before an @ only serves to pass one site off as another.
+    return parts if "@" not in parts.netloc and HOST.fullmatch(parts.hostname or "") else None
+
+
+def _tracks(pair: str, site: str) -> bool:
+    name, _, value = pair.partition("=")
+    name = name.removeprefix("amp;").lower()
+    return bool(TRACKING_PARAMETER.fullmatch(name)) or name in SITE_PARAMETERS.get(site, ()) or "@" in unquote(value)
+
+
+def _redirects(parts: SplitResult) -> bool:
+    if REDIRECT_PATH.match(parts.path):
+        return True
+    if SHORT_REDIRECT_PATH.match(parts.path) and OPAQUE.search(f"{parts.path}?{parts.query}"):
+        return not (parts.hostname or "").endswith(("reddit.com", "youtube.com"))
+    return bool(REDIRECT_HOST.fullmatch(parts.hostname or "")) and _is_code(f"{parts.path}?{parts.query}")
+
+
+def _is_code(path: str) -> bool:
+    """Tells link.example.com/x7Gq2 from link.springer.com/article/10.1007/s1."""
+    return len(path) > 4 and not re.match(r"/(?:article|chapter|book|content|p|posts?|blog|news)/", path)
+
+
+def _targets(parts: SplitResult) -> Iterator[str]:
+    """Everything in the link that may be the address it leads to."""
+    segments = parts.path.split("/")
+    for segment in segments:
+        if segment[:8].lower().startswith(("http:%2f", "https:%2", "http%3a%", "https%3a")):
+            yield unquote(segment)
+        elif segment.startswith(("aHR0c", "eyJ")):  # how "http" and '{"' begin in base64
+            yield from _decoded(segment)
+    if parts.hostname == "urldefense.com":
+        yield urlunsplit(parts).partition("/__")[2].partition("__;")[0]
+    # A share button or an article's own parameter may hold an address too, so these count only on a redirect.
+    if parts.query and (_redirects(parts) or SHORT_REDIRECT_PATH.match(parts.path)):
+        for pair in parts.query.split("&"):
+            name, _, value = pair.partition("=")
+            if value.startswith("aHR0c"):
+                yield from _decoded(value)
+            elif name.lower() in TARGET_PARAMETERS:
+                yield unquote(value)
+
+
+def _decoded(segment: str) -> Iterator[str]:
+    """An address in base64, bare or as a field of a JSON token."""
+    try:
+        text = base64.urlsafe_b64decode(unquote(segment).partition(".")[0] + "==").decode()
+        fields = json.loads(text) if text.startswith("{") else {"url": text}
+    except (ValueError, RecursionError):
+        return
+    yield from (value for name in ("url", "href", "e", "link") if isinstance(value := fields.get(name), str))
