@@ -17,7 +17,32 @@ class Story:
     title: str
     summary: str
     url: str | None
-    sources: tuple[Source, ...]
+    sources: tuple[Source, ...]  # one per message, the quoted one first
+    why: str = ""  # why it matters; only the LLM writes this and the caveat
+    caveat: str = ""  # where sources disagree, or a claim is only the vendor's
+    follow_up: bool = False  # an earlier digest had this story, and there is more to tell
+    brief: bool = False  # shown as one line
+
+
+@dataclass(frozen=True)
+class Tip:
+    """A tool, a thing to try or an idea, tied to the story that prompted it."""
+
+    lead: str  # the name of the tool, or of the reader's product; may be empty
+    text: str
+    story: int  # index into `Digest.stories`
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The LLM's view of the whole digest. Any part may be empty."""
+
+    headline: str = ""
+    text: str = ""
+    themes: tuple[str, ...] = ()
+    tools: tuple[Tip, ...] = ()
+    to_try: tuple[Tip, ...] = ()
+    ideas: tuple[Tip, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -25,6 +50,10 @@ class Digest:
     stories: tuple[Story, ...] = ()  # in reading order: the main stories, then the briefs
     unique_stories: dict[str, int] = field(default_factory=dict)  # by message id: those no other publication had
     memory: dict[str, Any] = field(default_factory=dict)  # JSON by which later digests know these stories again
+    overview: Overview = Overview()
+    left_out: int = 0  # stories found, but ranked too low to show
+    repeats: int = 0  # stories that an earlier digest had, with nothing new
+    notes: tuple[str, ...] = ()  # why the prose is plainer than it might be, one sentence each
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,20 @@
+"""Trim text from mail, or from the model, to what is fit to show."""
+
+import re
+
+_WEB_LINK = re.compile(r"https?://[^\s/<>\"]\S*", re.IGNORECASE)
+# Control characters, and those that hide text or turn it round.
+_UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where there are any."""
+    text = " ".join(_UNSEEN.sub("", text).split())
+    if len(text) <= limit:
+        return text
+    space = text.rfind(" ", limit // 2, limit)
+    return text[: space if space > 0 else limit - 1].rstrip(" ,;:.-–—(") + "…"
+
+
+def is_web_link(url: str) -> bool:
+    return bool(_WEB_LINK.fullmatch(url))
