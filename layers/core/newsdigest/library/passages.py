@@ -1,6 +1,6 @@
 """Cut items into passages that the model can take, and give each a vector."""
 
-import textwrap
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,4 +31,14 @@ def embed_issue(issue: Issue, embedder: Embedder) -> Embedded:
 
 
 def passages(item: Item) -> list[str]:
-    return textwrap.wrap(f"{item.title}. {item.text}", PASSAGE_LENGTH)
+    first, *rest = (item.text[start:end].strip() for start, end in spans(item))
+    return [f"{item.title}. {first}", *rest]
+
+
+def spans(item: Item) -> list[tuple[int, int]]:
+    """Where each passage starts and ends in the item's text. They do not overlap, and there is at least one."""
+    cuts = [0]
+    while len(item.text) - cuts[-1] > PASSAGE_LENGTH:
+        breaks = [found.end() for found in re.finditer(r"\s", item.text[cuts[-1] : cuts[-1] + PASSAGE_LENGTH])]
+        cuts.append(cuts[-1] + (breaks[-1] if breaks else PASSAGE_LENGTH))
+    return list(zip(cuts, [*cuts[1:], len(item.text)], strict=True))

@@ -1,0 +1,1 @@
+"""Find things in the library or the live mailbox, with Gmail's query syntax."""

@@ -1,0 +1,199 @@
+"""Read the index: passages by keyword and by vector, and the items that they belong to."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdigest.embeddings import DIMENSIONS, Vectors
+from newsdigest.errors import StoreError
+from newsdigest.library.issue import Issue, Item
+from newsdigest.search import indexing
+from newsdigest.search.results import Span
+from newsdigest.workspace import Workspace
+
+Result = TypeVar("Result")
+Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]  # one flag per passage
+
+WORDS = DIMENSIONS // 64
+DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What is held in memory about every passage, by its number."""
+
+    signs: NDArray[np.uint64]  # one row per 64 dimensions, so that a scan reads memory in order
+    issue: Numbers
+    place: Numbers  # of its item within the issue
+    item: Numbers  # a number for its item, across the library
+    live: Mask  # false where the issue was read again later
+    dates: NDArray[np.float64]  # by issue
+
+
+_layouts: dict[Path, tuple[object, Layout]] = {}
+_loading = threading.Lock()
+
+
+def with_index(space: Workspace, read: Callable[["Index"], Result]) -> Result:
+    """Bring the index up to date, and call `read` on one consistent view of it. A damaged index is made again."""
+    path = space.home / "search" / "index.db"
+
+    def attempt() -> Result:
+        faults = indexing.catch_up(path, space.blobs)
+        with closing(indexing.connect(path)) as db:
+            db.execute("BEGIN")
+            return read(Index(db, _layout(path, db), tuple(faults)))
+
+    try:
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+                raise
+            indexing.discard(path)
+            return attempt()
+    except (sqlite3.Error, OSError) as error:
+        raise StoreError(f"Could not use the search index {path}: {error}. It is safe to delete.") from error
+
+
+@dataclass(frozen=True)
+class Index:
+    db: sqlite3.Connection
+    layout: Layout
+    faults: tuple[str, ...]  # shards that could not be read
+
+    def containing(self, match: str) -> Numbers:
+        """The passages that an FTS5 expression matches, in order."""
+        (listed,) = self.db.execute("SELECT group_concat(rowid) FROM passages(?)", [match]).fetchone()
+        return np.fromstring(listed or "", np.intp, sep=",")
+
+    def best_by_keyword(self, match: str, allowed: Mask, limit: int) -> Numbers:
+        rows = self.db.execute(
+            """SELECT rowid FROM passages(?) WHERE substr(?, rowid + 1, 1) = x'01'
+               ORDER BY bm25(passages, 1, 2, 0.3), rowid DESC LIMIT ?""",
+            (match, allowed.tobytes(), limit),
+        )
+        return np.array([passage for (passage,) in rows], np.intp)
+
+    def shortlist(self, vector: Vectors, allowed: Mask, limit: int) -> Numbers:
+        """The passages whose signs differ least from the vector's. This reads only memory, so any thread may call it."""
+        distances = np.zeros(len(allowed), np.uint16)
+        for row, word in zip(self.layout.signs, np.frombuffer(indexing.signs_of(vector), np.uint64), strict=True):
+            distances += np.bitwise_count(row ^ word)
+        passages = np.flatnonzero(allowed)
+        return passages[np.argpartition(distances[passages], limit)[:limit]] if len(passages) > limit else passages
+
+    def vectors(self, passages: Numbers) -> Vectors:
+        rows = self.db.execute(
+            "SELECT vector FROM json_each(?) JOIN vectors ON passage = value ORDER BY key", [_listed(passages)]
+        )
+        found = np.frombuffer(b"".join(vector for (vector,) in rows), np.int8).reshape(-1, DIMENSIONS)
+        return unit(found.astype(np.float32))
+
+    def texts(self, passages: Numbers) -> list[sqlite3.Row]:
+        """The `text`, `title` and `context` of each passage."""
+        return self.db.execute(
+            "SELECT text, title, context FROM json_each(?) AS wanted CROSS JOIN passages"
+            " ON passages.rowid = value ORDER BY key",
+            [_listed(passages)],
+        ).fetchall()
+
+    def issues_where(self, column: str, test: Callable[[str], bool]) -> Mask:
+        """The passages of the issues whose value in `column` passes the test."""
+        values = [value or "" for (value,) in self.db.execute(f"SELECT {column} FROM issues ORDER BY id")]
+        verdicts = {value: test(value) for value in set(values)}
+        return np.array([verdicts[value] for value in values], np.bool_)[self.layout.issue]
+
+    def item_of(self, passage: int) -> sqlite3.Row:
+        """The item that holds a passage, with the columns of its issue."""
+        row: sqlite3.Row = self.db.execute(
+            """SELECT message_id, publication, address, subject, date, place, title, text,
+                      coalesce(items.url, issues.url) AS url
+               FROM items JOIN issues ON id = issue WHERE issue = ? AND place = ?""",
+            (int(self.layout.issue[passage]), int(self.layout.place[passage])),
+        ).fetchone()
+        return row
+
+    def issue(self, message_id: str) -> Issue | None:
+        row = self.db.execute("SELECT * FROM issues WHERE message_id = ?", [message_id]).fetchone()
+        if not row:
+            return None
+        items = tuple(
+            Item(item["title"], item["text"], item["url"], tuple(json.loads(item["links"])), item["prominence"])
+            for item in self.db.execute("SELECT * FROM items WHERE issue = ? ORDER BY place", [row["id"]])
+        )
+        return Issue(
+            *(message_id, row["publication"], row["address"], row["subject"], datetime.fromtimestamp(row["date"], UTC)),
+            items=items,
+            url=row["url"],
+            gmail_id=row["gmail_id"],
+            to=row["recipient"],
+            labels=tuple(row["labels"].splitlines()),
+            has_attachment=bool(row["has_attachment"]),
+        )
+
+
+def quote(text: str) -> str:
+    """Text as an FTS5 phrase, in which nothing is syntax."""
+    return '"' + text.replace('"', '""') + '"'
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def highlights(texts: Sequence[str], phrases: Iterable[str]) -> list[tuple[Span, ...]]:
+    """Where the phrases are in each text, by the index's own rules for case, accents and endings."""
+    found: list[tuple[Span, ...]] = [()] * len(texts)
+    if not (match := " OR ".join(map(quote, phrases))):
+        return found
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='{indexing.TOKENIZER}')")
+        plain = (text.replace("\x01", " ").replace("\x00", " ") for text in texts)
+        db.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(plain))
+        for place, marked in db.execute("SELECT rowid, highlight(texts, 0, char(1), char(1)) FROM texts(?)", [match]):
+            edges = np.cumsum([len(piece) for piece in marked.split("\x01")]).tolist()
+            found[place] = tuple(zip(edges[0::2], edges[1::2], strict=False))
+    return found
+
+
+def _listed(passages: Numbers) -> str:
+    return json.dumps(passages.tolist())
+
+
+def _layout(path: Path, db: sqlite3.Connection) -> Layout:
+    """Kept between searches, for as long as the index holds the same shards."""
+    state = tuple(db.execute("SELECT build, (SELECT count(*) FROM shards) FROM version").fetchone())
+    with _loading:
+        if path not in _layouts or _layouts[path][0] != state:
+            _layouts[path] = state, _load_layout(db)
+        return _layouts[path][1]
+
+
+def _load_layout(db: sqlite3.Connection) -> Layout:
+    rows = db.execute(
+        "SELECT size, message_id IS NOT NULL AS live, date, signs, owners FROM issues JOIN signs ON issue = id ORDER BY id"
+    ).fetchall()
+    signs = np.frombuffer(b"".join(row["signs"] for row in rows), np.uint64).reshape(-1, WORDS)
+    place = np.frombuffer(b"".join(row["owners"] for row in rows), "<i4").astype(np.intp)
+    issue = np.repeat(np.arange(len(rows)), [row["size"] for row in rows])
+    opens_item = (np.diff(issue, prepend=-1) != 0) | (np.diff(place, prepend=-1) != 0)
+    return Layout(
+        signs=np.ascontiguousarray(signs.T),
+        issue=issue,
+        place=place,
+        item=np.cumsum(opens_item) - 1,
+        live=np.array([row["live"] for row in rows], np.bool_)[issue],
+        dates=np.array([row["date"] for row in rows], np.float64),
+    )
