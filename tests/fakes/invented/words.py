@@ -46,7 +46,7 @@ WORDS = {
     "place": listed("""Canada, Kenya, Japan, Brazil, Norway, India, Portugal, Chile, Korea, Ireland, Ghana, Vietnam,
         Poland, Mexico, Australia, Egypt, Finland, Peru, Singapore, Morocco"""),
     "trouble": listed("""invents citations, forgets earlier instructions, repeats itself, agrees too readily, gets
-        stuck in loops, misreads dates, ignores units, gives up early, overstates its confidence, drops the last page"""),
+        stuck in loops, misreads dates, ignores units, gives up early, overstates its confidence, skips pages"""),
     "judgement": listed("""modest, surprising, overdue, fragile, promising, expensive, sensible, ambitious, awkward,
         convincing, premature, useful, narrow, elegant, risky, unglamorous"""),
     "time": listed("next month, by spring, later this year, within weeks, next quarter, over the summer, before long"),
