@@ -1,0 +1,1 @@
+"""Measurements of speed, cost and quality. Run each as `python -m benchmarks.<name>`."""
