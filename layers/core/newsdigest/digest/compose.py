@@ -1,18 +1,25 @@
-"""From a stream of issues to a digest."""
+"""From a stream of issues to a digest: group, rank, drop what was told already, then edit or quote."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from newsdigest.config import Settings
+from newsdigest.digest.editor import Editor
+from newsdigest.digest.excerpts import quote_story
+from newsdigest.digest.grouping import REACH, group_mentions
+from newsdigest.digest.likeness import Likeness
+from newsdigest.digest.memory import Memory, remember
 from newsdigest.digest.mention import Mention, mentions_in
-from newsdigest.digest.model import Digest, Story
+from newsdigest.digest.model import MAIN_STORIES, STORIES, Digest, Overview
+from newsdigest.digest.ranking import Candidate, Interests, by_score, scored, varied
 from newsdigest.embeddings import Embedder
 from newsdigest.library.passages import Embedded
 from newsdigest.llm import Llm
 
-MAIN_STORIES = 20
-BRIEFS = 15
+WINDOW = 5000  # mentions grouped at once: about twice a heavy week, whose issues' order therefore never matters
+LEADERS = 150  # stories carried from one window to the next
 
 
 def compose_digest(
@@ -23,22 +30,71 @@ def compose_digest(
     embedder: Embedder,
     earlier: Sequence[dict[str, Any]],
 ) -> Digest:
-    groups: list[list[Mention]] = []
-    for mention in sorted((mention for issue in issues for mention in mentions_in(issue)), key=lambda m: m.order):
-        home = next((group for group in groups if group[0].vector @ mention.vector > 0.7), None)
-        if home is None:
-            groups.append(home := [])
-        home.append(mention)
-    groups.sort(key=lambda group: -len({m.publication for m in group}) - max(m.prominence for m in group))
-    stories = tuple(
-        Story(
-            group[0].title,
-            group[0].text[:280] if place < MAIN_STORIES else "",
-            group[0].url,
-            tuple(dict.fromkeys(m.source for m in group)),
-            brief=place >= MAIN_STORIES,
-        )
-        for place, group in enumerate(groups[: MAIN_STORIES + BRIEFS])
+    """`issues` is read once, roughly in time order. `earlier` holds the `memory` of the last few digests."""
+    found = _Shortlist(Interests(settings, embedder), Memory(earlier, embedder))
+    found.read(issues)
+    ranked = varied(found.leaders)
+    editor = Editor(llm, settings) if llm and ranked else None
+    if editor:
+        ranked = editor.select(ranked)
+    shown = ranked[:STORIES]
+    main, briefs = shown[:MAIN_STORIES], shown[MAIN_STORIES:]
+    stories = editor.write(main) if editor else [quote_story(candidate) for candidate in main]
+    stories += [quote_story(candidate, brief=True) for candidate in briefs]
+    overview = editor.survey(stories, shown) if editor else Overview()
+    return Digest(
+        stories=tuple(stories),
+        unique_stories=dict(sorted((found.unique + _unique(ranked)).items())),
+        memory=remember(shown),
+        overview=overview,
+        left_out=found.dropped + len(ranked) - len(shown),
+        repeats=found.repeats,
+        notes=tuple(editor.notes) if editor else (),
     )
-    unique = Counter(group[0].source.message_id for group in groups if len({m.publication for m in group}) == 1)
-    return Digest(stories, dict(unique), left_out=len(groups) - len(stories))
+
+
+@dataclass
+class _Shortlist:
+    """The best stories so far, and counts of the rest, so that memory does not grow with the mail."""
+
+    interests: Interests
+    memory: Memory
+    leaders: list[Candidate] = field(default_factory=list)
+    dropped: int = 0
+    repeats: int = 0
+    unique: Counter[str] = field(default_factory=Counter)  # among the dropped
+
+    def read(self, issues: Iterable[Embedded]) -> None:
+        window: list[Mention] = []
+        for issue in issues:
+            if len(window) >= WINDOW:
+                self._settle(window)
+                window = self._reopen(issue)
+            window += mentions_in(issue)
+        self._settle(window)
+
+    def _settle(self, window: list[Mention]) -> None:
+        likeness = Likeness([*window, *self.memory.mentions])
+        groups = group_mentions(window, likeness)
+        fresh = [candidate for group in groups if (candidate := self.memory.what_is_new(group, likeness))]
+        ranked = by_score(self.leaders + scored(fresh, likeness, self.interests))
+        self.leaders, rest = ranked[:LEADERS], ranked[LEADERS:]
+        self.repeats += len(groups) - len(fresh)
+        self.dropped += len(rest)
+        self.unique += _unique(rest)
+
+    def _reopen(self, coming: Embedded) -> list[Mention]:
+        """Take back the leaders that the next window may add to, so that its edge does not cut a story in two."""
+        mentions: list[Mention] = []
+        for leader in list(self.leaders):
+            recent = abs(leader.mentions[0].date - coming.issue.date) <= REACH
+            if recent and len(mentions) + len(leader.mentions) <= WINDOW // 2:
+                mentions += leader.mentions
+                self.leaders.remove(leader)
+        return mentions
+
+
+def _unique(candidates: Iterable[Candidate]) -> Counter[str]:
+    """A story that one publication ran twice counts once, for the first of its messages."""
+    alone = (candidate for candidate in candidates if candidate.publications == 1)
+    return Counter(min(mention.order for mention in candidate.mentions)[1] for candidate in alone)

@@ -7,10 +7,13 @@ from newsdigest.digest import terms
 from newsdigest.digest.links import is_tracker
 from newsdigest.digest.model import Source
 from newsdigest.embeddings import Vectors
+from newsdigest.library.issue import Issue, Item
 from newsdigest.library.passages import Embedded
 
 OPENING = 400  # characters that say what an item is about; further on it compares and digresses
 KEPT = 2400  # characters kept for quoting
+SCANNED = 20_000  # characters searched for names
+LONGEST_TITLE = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +23,16 @@ class Mention:
     position: int  # in its issue
     title: str
     text: str
-    length: int  # of the whole text
     url: str | None
+    article: str | None  # the url, unless it is a tracker
     issue_url: str | None
     prominence: float
     vector: Vectors
     title_words: frozenset[str]
     words: frozenset[str]  # of the title and opening
+    capitalised: frozenset[str]  # those of `words` that never stand in lower case
+    title_names: frozenset[str]
+    names: frozenset[str]  # anywhere in the item
     versions: tuple[tuple[str, str], ...]  # in the title
 
     @property
@@ -34,12 +40,12 @@ class Mention:
         return self.source.publication.casefold()
 
     @property
-    def order(self) -> tuple[datetime, str, int]:
-        return self.date, self.source.message_id, self.position
+    def opening(self) -> str:
+        return f"{self.title}. {self.text[:OPENING]}"
 
     @property
-    def article(self) -> str | None:
-        return self.url if self.url and not is_tracker(self.url) else None
+    def order(self) -> tuple[datetime, str, int]:
+        return self.date, self.source.message_id, self.position
 
 
 Group = tuple[Mention, ...]  # the mentions of one story
@@ -47,24 +53,28 @@ Group = tuple[Mention, ...]  # the mentions of one story
 
 def mentions_in(embedded: Embedded) -> list[Mention]:
     issue = embedded.issue
-    if not issue.items:
-        return []
-    source = Source(issue.publication, issue.message_id, issue.gmail_id)
-    return [
-        Mention(
-            source=source,
-            date=issue.date,
-            position=position,
-            title=item.title,
-            text=item.text[:KEPT],
-            length=len(item.text),
-            url=item.url,
-            issue_url=issue.url,
-            prominence=item.prominence,
-            vector=vector,
-            title_words=frozenset(terms.words(item.title)),
-            words=frozenset(terms.words(f"{item.title} {item.text[:OPENING]}")),
-            versions=tuple(terms.versions(item.title)),
-        )
-        for position, (item, vector) in enumerate(zip(issue.items, embedded.leads, strict=True))
-    ]
+    vectors = embedded.leads if issue.items else ()
+    return [_mention(issue, place, item, vectors[place]) for place, item in enumerate(issue.items)]
+
+
+def _mention(issue: Issue, position: int, item: Item, vector: Vectors) -> Mention:
+    title = item.title[:LONGEST_TITLE]
+    opening = f"{title}. {item.text[:OPENING]}"
+    return Mention(
+        source=Source(issue.publication, issue.message_id, issue.gmail_id),
+        date=issue.date,
+        position=position,
+        title=title,
+        text=item.text[:KEPT],
+        url=item.url,
+        article=item.url if item.url and not is_tracker(item.url) else None,
+        issue_url=issue.url,
+        prominence=item.prominence,
+        vector=vector,
+        title_words=frozenset(terms.words(title)),
+        words=frozenset(terms.words(opening)),
+        capitalised=frozenset(terms.capitalised(opening)),
+        title_names=frozenset(terms.names(title)),
+        names=frozenset(terms.names(f"{title}. {item.text[:SCANNED]}")),
+        versions=tuple(terms.versions(title)),
+    )

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+MAIN_STORIES = 20
+STORIES = 35  # with the briefs: about five minutes of reading
+
 
 @dataclass(frozen=True)
 class Source:

@@ -3,6 +3,11 @@
 import re
 
 _WEB_LINK = re.compile(r"https?://[^\s/<>\"]\S*", re.IGNORECASE)
+ADDRESS = re.compile(r"(?:https?://|ftp://|\bwww\.|\bmailto:|\bjavascript:(?=\S))\S*", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"\n\n|(?<=[。！？])"
+    r"|(?:(?<=[.!?])|(?<=[.!?][\"”’)]))(?<!\b[A-Z]\.)(?<!\b(?:vs|Dr|Mr|Ms|St|No)\.)(?<!\b(?:Inc|e\.g|i\.e)\.)\s(?=[^a-z])"
+)
 # Control characters, and those that hide text or turn it round.
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
 
@@ -18,3 +23,12 @@ def clip(text: str, limit: int) -> str:
 
 def is_web_link(url: str) -> bool:
     return bool(_WEB_LINK.fullmatch(url))
+
+
+def without_addresses(text: str) -> str:
+    """Mail clients make a link of any address in the text, and these have not been cleaned as our links have."""
+    return re.sub(r" ?[(\[<]$| [(\[<](?=\s)", "", ADDRESS.sub("", text)) if ADDRESS.search(text) else text
+
+
+def sentences(text: str) -> list[str]:
+    return [" ".join(part.split()) for part in _SENTENCE_END.split(text) if part.strip()]

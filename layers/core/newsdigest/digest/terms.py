@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 COMMON = frozenset(
     """a about after again against all also an and any are as at be because been before being between both but by can
@@ -19,16 +20,24 @@ _COUNTED = frozenset(
     sep sept oct nov dec top part issue episode chapter step day week level no number page figure table""".split()  # noqa: SIM905
 )
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
+_ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: number for number, word in enumerate(f"{_ONES} eighteen nineteen".split(), 1)}
+_NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*")
+_CAPITALS = re.compile(r"\b[A-Z][A-Za-z]{1,30}(?:[ -][A-Z][A-Za-z]{1,30}){0,5}")
 _VERSION = re.compile(
     r"\b([A-Za-z]{2,30})([ -][A-Zv]|[ -]|)(\d{1,3}(?:\.\d{1,3}){0,2}o?)"
     r"(?![\w%+]|[.,]\d| (?i:percent|thousand|million|billion|trillion|times)\b)"
 )
 _FIGURE = re.compile(
-    r"(?<![\d.])(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})((?:\.\d{1,30}){0,3})"
-    r"(?:[ -]?(thousand|million|billion|trillion|bn|mn)\b|([kmbt])\b)?(%| ?per ?cent\b)?",
-    re.IGNORECASE,
+    r"(?<!\d)(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})((?:\.\d{1,30}){0,3})"
+    r"(?:[ -]?(thousand|million|billion|trillion|bn|mn)\b|([kmbt])\b)?(%| ?per ?cent\b)?"
+)
+_SPELLED = re.compile(
+    rf"\b({'|'.join(_NUMBERS)})(?:-({'|'.join(list(_NUMBERS)[:9])}))?( hundred)?\b"
+    r"(?=([ -](?:thousand|[mb]illion|trillion|per ?cent|times|dollar|second|minute|hour|day|week|month|year))?)"
 )
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | {"’": "'"})
 
@@ -39,8 +48,18 @@ def words(text: str) -> list[str]:
 
 
 def capitalised(text: str) -> set[str]:
-    """The stems of the words that have a capital letter."""
-    return {stem(word.casefold()) for word in _WORD.findall(plain(text)) if not word.islower()}
+    """The stems of the words that never stand in lower case."""
+    found = set(_WORD.findall(plain(text)))
+    return {stem(word.casefold()) for word in found} - {stem(word) for word in found if word.islower()}
+
+
+def names(text: str) -> set[str]:
+    """What may be names: capitalised words, alone and in pairs, and versioned products."""
+    found = {f"{name} {number}" for name, number in versions(text)}
+    for run in _CAPITALS.findall(plain(text)):
+        stems = words(run)
+        found.update(stems, map(" ".join, pairwise(stems)))
+    return found
 
 
 def versions(text: str) -> list[tuple[str, str]]:
@@ -58,12 +77,21 @@ def versions(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def figures(text: str) -> set[str]:
-    """Every number, in one spelling: `$900M`, `900 million` and `900,000,000` are the same figure."""
+def figures(text: str, *, counts: bool = False) -> set[str]:
+    """Every number, in one spelling: `$900M`, `nine hundred million` and `900,000,000` are the same figure.
+
+    A small number in words and with no unit ("one of the two labs") is included only with `counts`.
+    """
+
+    def digits(match: re.Match[str]) -> str:
+        number = (_NUMBERS[match[1]] + _NUMBERS.get(match[2], 0)) * (100 if match[3] else 1)
+        return str(number) if counts or number > 10 or match[4] else ""
+
     found = set()
-    for whole, fraction, word, letter, percent in _FIGURE.findall(plain(text)):
+    text = _SPELLED.sub(digits, re.sub(r"\bhalf a (?=[mb]illion)", "0.5 ", plain(text).lower()))
+    for whole, fraction, word, letter, percent in _FIGURE.findall(text):
         number = whole.replace(",", "") + fraction
-        if scale := (word or letter).lower():
+        if scale := word or letter:
             number = f"{Decimal('.'.join(number.split('.')[:2])).scaleb(_SCALES[scale]).normalize():f}"
         found.add(number.removesuffix(".0") + ("%" if percent else ""))
     return found
