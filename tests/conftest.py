@@ -8,7 +8,10 @@ import pytest
 from hypothesis import settings
 
 from newsdigest.cli import main
+from newsdigest.clock import Clock
 from newsdigest.workspace import local_workspace
+from tests.fakes.clock import simulated_clock
+from tests.fakes.gmail import FakeGmail
 from tests.fakes.openai import FakeOpenAI
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -72,6 +75,20 @@ def serve(monkeypatch):
 @pytest.fixture
 def openai(serve):
     return serve(FakeOpenAI())
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Every workspace opened from now on shares this clock, on which waiting takes no time."""
+    clock = simulated_clock()
+    monkeypatch.setattr(Clock, "__init__", lambda self: self.__dict__.update(vars(clock)))
+    return clock
+
+
+@pytest.fixture
+def gmail(serve, clock):
+    """An empty mailbox under the real quota."""
+    return serve(FakeGmail(quota=6000, clock=clock))
 
 
 @dataclass

@@ -83,6 +83,7 @@ class Settings(BaseSettings):
     gmail_quota: int = Field(default=6000, ge=100)
     gmail_costs: GmailCosts = GmailCosts()
     gmail_url: str = "https://gmail.googleapis.com/"
+    auth_url: str = "https://accounts.google.com/o/oauth2/auth"
     token_url: str = "https://oauth2.googleapis.com/token"
 
     @property

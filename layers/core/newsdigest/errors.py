@@ -58,7 +58,9 @@ class RetryLaterError(GmailError):
     type = "RATE_LIMITED"
 
     def __init__(self, seconds: float) -> None:
-        super().__init__(f"Gmail asked for a pause of {seconds:.0f} seconds. Nothing is lost; try again after that.")
+        super().__init__(
+            f"Gmail is limiting this account. Nothing is lost: try again in {max(round(seconds / 60), 1)} min."
+        )
         self.seconds = seconds
 
 

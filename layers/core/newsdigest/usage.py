@@ -2,7 +2,6 @@
 
 import threading
 from collections import Counter
-from collections.abc import Mapping
 
 COUNTS = (
     "gmail_units",
@@ -26,10 +25,9 @@ class Usage:
         with self._lock:
             self._counts.update(amounts)
 
-    def restart(self, earlier: Mapping[str, float]) -> None:
-        """Count on from a job's earlier slices, so that the spending cap covers the whole job."""
+    def reset(self) -> None:
         with self._lock:
-            self._counts = Counter({name: earlier.get(name, 0) for name in COUNTS})
+            self._counts.clear()
 
     @property
     def cost_usd(self) -> float:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from newsdigest.clock import Clock
 from newsdigest.config import Settings, default_home, load_settings
 from newsdigest.store.blobs import Blobs, FolderBlobs
+from newsdigest.store.lease import hold_lease
 from newsdigest.store.sqlite import SqliteTable
 from newsdigest.store.table import Tables
 from newsdigest.usage import Usage
@@ -56,6 +58,11 @@ class Workspace:
         from newsdigest.mail.gmail import connect
 
         return connect(self.tables, self.settings, self.usage, self.clock, self.command("auth"))
+
+    def lease(self) -> AbstractContextManager[Callable[[], None]]:
+        """Hold this to change the mailbox."""
+        local = isinstance(self.blobs, FolderBlobs)
+        return hold_lease(self.tables.state, self.clock, self.home / "run.lock" if local else None)
 
     def command(self, words: str) -> str:
         """What the user would type to run `words` on this same data."""

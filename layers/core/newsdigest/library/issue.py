@@ -36,5 +36,6 @@ class Issue:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         items = tuple(Item(**item | {"links": tuple(item["links"])}) for item in stored["items"])
-        typed: dict[str, Any] = {"items": items, "date": datetime.fromisoformat(stored["date"])}
-        return cls(**stored | typed | {"labels": tuple(stored["labels"])})
+        date, labels = datetime.fromisoformat(stored["date"]), tuple(stored["labels"])
+        typed: dict[str, Any] = {"items": items, "date": date, "labels": labels}
+        return cls(**stored | typed)

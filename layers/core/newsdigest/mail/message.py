@@ -81,3 +81,4 @@ class Unread:
     id: str
     reason: str
     retry: bool = False  # the fault may pass
+    known: Message | None = None  # its headers, if those could be read

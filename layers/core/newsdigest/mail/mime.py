@@ -3,18 +3,21 @@
 import email
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from email import policy
 from email.message import Message as Part
 from email.utils import parseaddr, parsedate_to_datetime
+from typing import TypeVar
 
 import webencodings
 
-from newsdigest.errors import InputError
+from newsdigest.errors import InputError, NewsdigestError
 from newsdigest.mail.markup import parse_html
-from newsdigest.mail.message import HEADERS, SNIPPET_LENGTH, Body, Message
+from newsdigest.mail.message import HEADERS, SNIPPET_LENGTH, Body, Message, Unread
+
+Read = TypeVar("Read")
 
 MAX_MESSAGE_BYTES = 100 * 2**20  # Gmail accepts 50 MB
 MAX_PARTS = 1000
@@ -50,6 +53,18 @@ def parse_message(raw: bytes, id: str, labels: frozenset[str], date: datetime) -
     root = email.message_from_bytes(raw, _LimitedPart, policy=policy.compat32)
     body = _body(root)
     return replace(from_headers(root.raw_items(), id, labels, date, _snippet(body)), body=body)
+
+
+def unless_unreadable(id: str, read: Callable[[], Read]) -> Read | Unread:
+    """Anyone can send mail, so even a bug that one message sets off must cost only that message."""
+    try:
+        return read()
+    except InputError as error:
+        return Unread(id, str(error))
+    except (NewsdigestError, OSError):
+        raise
+    except Exception as error:
+        return Unread(id, f"it could not be parsed ({type(error).__name__})")
 
 
 def from_headers(
