@@ -1,1 +1,1 @@
-"""Run the job."""
+"""The job: gather, freeze, then finish. `run.advance` is the way in."""

@@ -1,0 +1,118 @@
+"""Read and sort one chunk of messages, embedding its issues while Gmail keeps us waiting."""
+
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+from more_itertools import chunked
+
+from newsdigest.digest.items import split_issue
+from newsdigest.library.passages import Embedded, embed_issue
+from newsdigest.mail.mailbox import Mailbox, Window
+from newsdigest.mail.message import Message, Unread
+from newsdigest.mail.mime import unless_unreadable
+from newsdigest.pipeline.entry import Entry, entry_for, entry_for_unread
+from newsdigest.store.runs import Run
+from newsdigest.store.senders import Senders, save_verdicts
+from newsdigest.triage.decision import Decision
+from newsdigest.triage.sort import sort_messages
+from newsdigest.workspace import Workspace
+
+
+class Chunk:
+    def __init__(self, space: Workspace, run: Run, mailbox: Mailbox, senders: Senders) -> None:
+        self._space = space
+        self._run = run
+        self._mailbox = mailbox
+        self._senders = senders
+        self._entries: dict[str, Entry] = {}
+        self._whole: dict[str, Message | Unread] = {}  # bodies already paid for
+        self._issues: list[tuple[Message, Future[Embedded | Unread]]] = []
+        self._reader = ThreadPoolExecutor(2)  # one splits an issue while the other keeps the model busy
+
+    def read(self, ids: Sequence[str], from_ai_senders: Collection[str]) -> tuple[list[Entry], list[Embedded]]:
+        """An entry for every id, and the issues among them."""
+        try:
+            # Known AI senders skip the header read, and go first so that there is work for the waits.
+            expected = [id for id in ids if id in from_ai_senders]
+            for some in chunked(self._mailbox.bodies(expected), self._space.settings.batch_size):
+                self._sort(some)
+            self._sort(self._mailbox.headers([id for id in ids if id not in from_ai_senders]))
+            issues = [issue for message, reading in self._issues if (issue := self._collect(message, reading))]
+        finally:
+            self._reader.shutdown(cancel_futures=True)
+        return [self._entries[id] for id in ids], issues
+
+    def _sort(self, fetched: Iterable[Message | Unread]) -> None:
+        messages = []
+        for each in fetched:
+            if isinstance(each, Unread):
+                self._entries[each.id] = entry_for_unread(each)
+            elif self._is_input(each):
+                messages.append(each)
+                if each.body:
+                    self._whole[each.id] = each
+            else:
+                self._entries[each.id] = Entry(each.id, "ignored")
+        if not messages:
+            return
+        decisions = self._decide(messages)
+        for message in messages:
+            decision = decisions[message.id]
+            ours = not (decision.verdict and decision.verdict.by_user)
+            stray = self._run.tidies and "INBOX" not in message.labels and decision.finding in ("bulk", "other")
+            entry = entry_for(message, decision.finding, decision.reason, ours)
+            self._entries[message.id] = Entry(message.id, "ignored") if stray else entry
+        self._start_reading({m.id: m for m in messages if decisions[m.id].finding == "issue"})
+
+    def _is_input(self, message: Message) -> bool:
+        if not message.is_input:
+            return False
+        if self._run.mode == "historical":
+            return message.date in Window(self._run.start, self._run.end)
+        verdict = self._senders.verdict(message.address, message.edition)
+        return "INBOX" in message.labels or bool(verdict and verdict.kind == "ai")
+
+    def _decide(self, messages: Sequence[Message]) -> dict[str, Decision]:
+        decisions, learned = sort_messages(
+            messages,
+            self._senders,
+            llm=self._space.llm,
+            embedder=self._space.embedder,
+            read=self._peek,
+            archiving=self._run.mode != "historical" and "bulk" in self._space.settings.archive,
+            now=self._space.clock.now(),
+        )
+        save_verdicts(self._space.tables, learned)
+        self._senders.learn(learned)
+        return decisions
+
+    def _peek(self, messages: Sequence[Message]) -> dict[str, Message]:
+        missing = [message.id for message in messages if message.id not in self._whole]
+        self._whole |= {each.id: each for each in self._mailbox.bodies(missing)}
+        return {m.id: whole for m in messages if isinstance(whole := self._whole[m.id], Message)}
+
+    def _start_reading(self, issues: dict[str, Message]) -> None:
+        at_hand = [self._whole[id] for id in issues if id in self._whole]
+        missing = [id for id in issues if id not in self._whole]
+        self._whole.clear()
+        for fetched in (at_hand, self._mailbox.bodies(missing)):
+            for each in fetched:
+                if isinstance(each, Unread):
+                    self._entries[each.id] = entry_for_unread(each, issues[each.id])
+                else:
+                    reading = self._reader.submit(unless_unreadable, each.id, partial(self._read_issue, each))
+                    self._issues.append((replace(each, body=None), reading))
+
+    def _read_issue(self, message: Message) -> Embedded:
+        issue = replace(split_issue(message), gmail_id=message.id if self._run.source == "gmail" else None)
+        return embed_issue(issue, self._space.embedder)
+
+    def _collect(self, message: Message, reading: Future[Embedded | Unread]) -> Embedded | None:
+        result = reading.result()
+        if isinstance(result, Embedded) and result.issue.items:
+            return result
+        unread = result if isinstance(result, Unread) else Unread(message.id, "no stories could be read from it")
+        self._entries[message.id] = entry_for_unread(unread, message)
+        return None

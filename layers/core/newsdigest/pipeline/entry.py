@@ -1,0 +1,122 @@
+"""What a run found out about one message, and what is therefore done with it."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from newsdigest.mail.message import Message, Unread
+from newsdigest.store.runs import Mode
+from newsdigest.store.table import Json
+from newsdigest.triage.decision import Finding
+
+Outcome = Literal["digest", "archive", "keep"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    finding: Finding | Literal["unreadable", "ignored"]  # "ignored": it turned out not to be input
+    reason: str = ""
+    message_id: str = ""
+    name: str = ""
+    address: str = ""
+    edition: str = ""
+    subject: str = ""
+    date: str = ""
+    starred: bool = False
+    in_inbox: bool = False
+    our_verdict: bool = False  # nominated by us, not by the user
+    outcome: Outcome = "keep"
+    archived: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.finding in ("unreadable", "undecided")
+
+    @property
+    def sender(self) -> str:
+        return f"{self.name} <{self.address}>" if self.name else self.address
+
+    def as_reported(self) -> Json:
+        return {
+            "message_id": self.message_id,
+            "from": self.sender,
+            "subject": self.subject,
+            "outcome": self.outcome,
+            "reason": self.reason,
+            "date": self.date,
+            "archived": self.archived,
+            "failed": self.failed,
+            "id": self.id,
+        }
+
+
+def entry_for(message: Message, finding: Finding | Literal["unreadable"], reason: str, ours: bool = False) -> Entry:
+    return Entry(
+        id=message.id,
+        finding=finding,
+        reason=reason,
+        message_id=message.message_id,
+        name=message.name,
+        address=message.address,
+        edition=message.edition,
+        subject=message.subject,
+        date=message.date.isoformat(),
+        starred=message.starred,
+        in_inbox="INBOX" in message.labels,
+        our_verdict=ours,
+    )
+
+
+def entry_for_unread(unread: Unread, known: Message | None = None) -> Entry:
+    finding: Literal["undecided", "unreadable"] = "undecided" if unread.retry else "unreadable"
+    message = known or unread.known
+    return entry_for(message, finding, unread.reason) if message else Entry(unread.id, finding, unread.reason)
+
+
+def plan(entry: Entry, mode: Mode, archive: Collection[str]) -> Entry:
+    """Fill in the outcome. `archive` is the setting of that name."""
+    if entry.finding == "issue":
+        if mode == "historical" or not entry.in_inbox or "digested" not in archive:
+            return replace(entry, outcome="digest")
+        return held_back(entry, "starred") if entry.starred else replace(entry, outcome="digest", archived=True)
+    if entry.finding not in ("bulk", "other"):
+        return entry
+    if mode == "historical" or entry.finding not in archive:
+        why = "a historical run archives nothing" if mode == "historical" else "the archive setting leaves out bulk"
+        return replace(entry, reason=f"{entry.reason}; {why}") if entry.finding == "bulk" else entry
+    if entry.starred:
+        return held_back(entry, "starred")
+    reason = entry.reason if entry.finding == "bulk" else f"the archive setting includes other mail ({entry.reason})"
+    return replace(entry, outcome="archive", archived=True, reason=reason)
+
+
+def held_back(entry: Entry, why: str) -> Entry:
+    """For a message that would have left the inbox."""
+    reason = f"{why}; its stories are in the digest" if entry.finding == "issue" else why
+    return replace(entry, outcome="keep", archived=False, reason=reason)
+
+
+def count_entries(entries: Sequence[Entry]) -> dict[str, int]:
+    taken_in = [entry for entry in entries if entry.finding != "ignored"]
+    outcomes = Counter(entry.outcome for entry in taken_in)
+    return {
+        "messages": len(taken_in),
+        **{outcome: outcomes[outcome] for outcome in ("digest", "archive", "keep")},
+        "issues": sum(entry.finding == "issue" for entry in taken_in),
+        "archived": sum(entry.archived for entry in taken_in),
+        "failed": sum(entry.failed for entry in taken_in),
+    }
+
+
+def describe_failures(entries: Sequence[Entry], *, will_retry: bool) -> list[str]:
+    """A sentence for each message that could not be read, and one for each cause of delay."""
+    delayed = Counter(entry.reason for entry in entries if entry.finding == "undecided")
+    next_step = " The next run tries again." if will_retry else ""
+    sentences = [f"{n} message{'s' * (n > 1)} left unsorted: {why}.{next_step}" for why, n in delayed.items()]
+    for entry in entries:
+        if entry.finding == "unreadable":
+            name = f"“{entry.subject}” from {entry.name or entry.address}" if entry.date else "A message"
+            sentences.append(f"{name} was left alone: {entry.reason}.")
+    return sentences

@@ -1,0 +1,96 @@
+"""Turn what a run gathered into its digest and its plan, and store both before the mailbox changes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import timedelta
+
+from newsdigest.digest.compose import compose_digest
+from newsdigest.digest.model import Digest, Footer
+from newsdigest.digest.render import render_digest
+from newsdigest.errors import NotFoundError
+from newsdigest.library.passages import Embedded
+from newsdigest.library.shards import read_shard
+from newsdigest.pipeline import papers
+from newsdigest.pipeline.entry import Entry, count_entries, describe_failures, plan
+from newsdigest.pipeline.gather import is_open
+from newsdigest.store.ledger import load_records
+from newsdigest.store.runs import Run, list_runs
+from newsdigest.store.table import Json
+from newsdigest.workspace import Workspace
+
+DIGESTS_REMEMBERED = 8
+
+
+def freeze(space: Workspace, run: Run) -> tuple[str | None, dict[str, int]]:
+    """Returns the digest's subject, or None if there is nothing to deliver, and the run's counts."""
+    entries = [plan(entry, run.mode, space.settings.archive) for entry in _gathered(space, run)]
+    entries.sort(key=lambda entry: (entry.date, entry.id))
+    digest = Digest()
+    if read := {entry.message_id for entry in entries if entry.finding == "issue"}:
+        digest = compose_digest(
+            _issues(space, run, read),
+            settings=space.settings,
+            llm=space.llm,
+            embedder=space.embedder,
+            earlier=_memories(space) if run.tidies else [],
+        )
+    subject = None
+    if digest.stories or any(entry.archived for entry in entries):
+        rendered = render_digest(digest, _footer(space, run, entries))
+        subject = " ".join(rendered.subject.split())
+        space.blobs.put(papers.digest_name(run), rendered.html.encode())
+        space.blobs.put(papers.digest_name(run, "txt"), rendered.text.encode())
+    contents = {"stories": list(map(asdict, digest.stories)), "unique_stories": digest.unique_stories}
+    papers.write_json(space.blobs, papers.paper_name(run, "digest"), contents | {"memory": digest.memory})
+    papers.write_entries(space.blobs, papers.paper_name(run, "messages"), entries)
+    return subject, count_entries(entries) | {"stories": len(digest.stories)}
+
+
+def _gathered(space: Workspace, run: Run) -> list[Entry]:
+    names = space.blobs.names(papers.parts_folder(run))
+    entries = [entry for name in names for entry in papers.read_entries(space.blobs, name)]
+    if not run.tidies:
+        return entries
+    # Between two slices of this run, another may have settled some of its messages.
+    records = load_records(space.tables.state, (entry.id for entry in entries))
+    return [entry for entry in entries if is_open(records.get(entry.id), run)]
+
+
+def _issues(space: Workspace, run: Run, message_ids: set[str]) -> Iterator[Embedded]:
+    """One shard in memory at a time. Two copies of an issue count once."""
+    wanted = set(message_ids)
+    for name in space.blobs.names(papers.shards_folder(run)):
+        for each in read_shard(space.blobs, name):
+            if each.issue.message_id in wanted:
+                wanted.remove(each.issue.message_id)
+                yield each
+
+
+def _memories(space: Workspace) -> list[Json]:
+    delivered = [run for run in list_runs(space.tables.state) if run.tidies and run.done and run.counts["stories"]]
+    memories = []
+    for run in delivered[:DIGESTS_REMEMBERED]:
+        try:
+            memories.append(papers.read_json(space.blobs, papers.paper_name(run, "digest"))["memory"])
+        except NotFoundError:  # the user has cleared out old runs; a repeated story is the worst of it
+            continue
+    return memories
+
+
+def _footer(space: Workspace, run: Run, entries: Sequence[Entry]) -> Footer:
+    zone = space.settings.zone
+    issues = [entry for entry in entries if entry.finding == "issue"]
+    archived = Counter(entry.name or entry.address for entry in entries if entry.archived)
+    return Footer(
+        mode=run.mode,
+        first_day=run.start.astimezone(zone).date(),
+        last_day=(run.end - timedelta(microseconds=1)).astimezone(zone).date(),
+        issues_read=len(issues),
+        publications=len({(entry.address, entry.edition) for entry in issues}),
+        archived=tuple(sorted(archived.items(), key=lambda pair: (-pair[1], pair[0]))),
+        failures=tuple(describe_failures(entries, will_retry=run.tidies)),
+        cost_usd=space.usage.cost_usd,
+        undo_command=space.command(f"undo {run.id}") if run.writes_to_gmail else None,
+        account=space.gmail.account if run.source == "gmail" else None,
+    )

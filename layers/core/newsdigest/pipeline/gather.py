@@ -1,0 +1,79 @@
+"""List a run's messages and work through them in chunks, storing each so that a later slice can carry on."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from newsdigest.config import Settings
+from newsdigest.library.shards import write_shard
+from newsdigest.mail.mailbox import Mailbox, Window
+from newsdigest.pipeline.chunk import Chunk
+from newsdigest.pipeline.papers import parts_folder, read_entries, shards_folder, write_entries
+from newsdigest.store.ledger import Record, load_records, owed_ids
+from newsdigest.store.runs import Run
+from newsdigest.store.senders import Senders, load_senders
+from newsdigest.workspace import Workspace
+
+BATCHES_PER_CHUNK = 5  # enough to fill the LLM's calls, few enough to hold in memory
+# Gmail can index mail late, and its clock is not ours. Looking twice is free, as the ledger skips what is settled.
+OVERLAP = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Progress:
+    read: int
+    total: int
+
+
+def gather(space: Workspace, run: Run, mailbox: Mailbox, time_left: Callable[[], float]) -> Iterator[Progress]:
+    """Yields before the first chunk and after each one. The caller stops when it has to."""
+    senders = load_senders(space.tables)
+    parts = space.blobs.names(parts_folder(run))
+    seen = {entry.id for name in parts for entry in read_entries(space.blobs, name)}
+    ids, from_ai_senders = _list(space, run, mailbox, senders)
+    ids = [id for id in ids if id not in seen]
+    if run.tidies:
+        records = load_records(space.tables.state, ids)
+        ids = [id for id in ids if is_open(records.get(id), run)]
+
+    total, number = len(seen) + len(ids), len(parts)
+    yield Progress(len(seen), total)
+    while ids:
+        size = _chunk_size(space.settings, time_left())
+        entries, issues = Chunk(space, run, mailbox, senders).read(ids[:size], from_ai_senders)
+        ids, number = ids[size:], number + 1
+        # The entries are what marks a chunk as read, so they go last; a shard without them is written over.
+        write_shard(space.blobs, f"{shards_folder(run)}/{run.id}-{number:05}.zip", issues)
+        write_entries(space.blobs, f"{parts_folder(run)}/{number:05}.json", entries)
+        yield Progress(total - len(ids), total)
+
+
+def is_open(record: Record | None, run: Run) -> bool:
+    """Whether a weekly or cleanup run should take in a message with this record."""
+    return record is None or (run.mode == "cleanup" and not record.final)
+
+
+def _list(space: Workspace, run: Run, mailbox: Mailbox, senders: Senders) -> tuple[list[str], Collection[str]]:
+    """The ids to look at, and those among them whose bodies will surely be wanted."""
+    window = Window(run.start, run.end)
+    weekly_on_gmail = run.mode == "weekly" and run.source == "gmail"
+    if weekly_on_gmail:
+        window = Window(run.start - OVERLAP if run.follows_on else run.start, run.end + OVERLAP)
+    verdicts = senders.in_force()
+    ai = {verdict.address for verdict in verdicts if verdict.kind == "ai"}
+    mixed = ai & {verdict.address for verdict in verdicts if verdict.kind != "ai"}
+
+    ids = mailbox.ids(window, inbox_only=run.mode != "historical")
+    from_ai_senders = mailbox.ids_from(ai - mixed, window)
+    if weekly_on_gmail:  # the user's own filters may have taken these past the inbox
+        ids += from_ai_senders + mailbox.ids_from(mixed, window)
+    if run.tidies:
+        ids += owed_ids(space.tables.state)
+    return list(dict.fromkeys(ids)), set(from_ai_senders)
+
+
+def _chunk_size(settings: Settings, seconds: float) -> int:
+    """As many as the quota lets us read in the time, if every one needed both its headers and its body."""
+    costs = settings.gmail_costs
+    affordable = seconds / 60 * settings.gmail_quota / max(costs.headers + costs.body, 1)
+    return int(min(max(affordable, settings.batch_size), settings.batch_size * BATCHES_PER_CHUNK))

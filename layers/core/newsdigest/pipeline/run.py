@@ -1,0 +1,158 @@
+"""Take a job through its stages, writing down each one so that any later call can carry on."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from newsdigest.errors import BusyError, ConflictError, NewsdigestError, StoreError
+from newsdigest.mail.files import FileMailbox
+from newsdigest.mail.mailbox import Mailbox
+from newsdigest.pipeline import finish, papers
+from newsdigest.pipeline.entry import count_entries
+from newsdigest.pipeline.freeze import freeze
+from newsdigest.pipeline.gather import gather
+from newsdigest.pipeline.history import report
+from newsdigest.pipeline.planning import new_run, retried_run, sweep
+from newsdigest.pipeline.request import Request
+from newsdigest.pipeline.returns import notice_returns
+from newsdigest.store.runs import UNDER_WAY, Run, bind_trigger, list_runs, run_for_trigger, save_run
+from newsdigest.store.table import Json, get
+from newsdigest.workspace import Workspace
+
+Watcher = Callable[[str, int, int], None]  # what is going on; messages read so far; messages in all
+
+
+def _unwatched(step: str, read: int, total: int) -> None:
+    pass
+
+
+def run_job(space: Workspace, request: Request, watch: Watcher = _unwatched) -> Json:
+    """Do the whole job, and give its report."""
+    return report(space, advance(space, request, watch=watch))
+
+
+def advance(
+    space: Workspace,
+    request: Request,
+    *,
+    trigger: str | None = None,
+    deadline: float = math.inf,
+    watch: Watcher = _unwatched,
+) -> Run:
+    """Work until the run is done or the deadline has passed. Every call gets at least one step further.
+
+    Calls with one `trigger` share one run, so a job can be carried on and a repeated event does nothing twice.
+    `BusyError` and `RetryLaterError` mean that the same call should be made again later.
+    """
+    state = space.tables.state
+    space.usage.reset()
+    watch("Listing messages", 0, 0)
+    with ExitStack() as resources:
+        files = FileMailbox(request.mail, space.clock.now(), resources) if request.mail else None
+        mailbox: Mailbox = files or resources.enter_context(_paced_gmail(space))
+        changes_gmail = not (files or request.dry_run)
+        renew = resources.enter_context(space.lease()) if changes_gmail else lambda: None
+
+        history = list_runs(state, dry_runs=True)
+        wanted = new_run(space, request, history, files.newest if files else None)
+        run = run_for_trigger(state, trigger) if trigger else None
+        if run and run.done:
+            return run
+        run = run if run and run.stage != "abandoned" else retried_run(wanted, history)
+
+        # What an earlier run promised comes first, and moves the start of a weekly run.
+        for other in history:
+            if changes_gmail and other.writes_to_gmail and other.stage in UNDER_WAY and other != run:
+                Job(space, other, renew, watch).advance(mailbox, math.inf)
+                space.usage.reset()
+                history = list_runs(state, dry_runs=True)
+                wanted = new_run(space, request, history)
+        sweep(space, [other for other in history if other != run])
+
+        run = run or save_run(state, wanted)
+        if trigger:
+            bind_trigger(state, trigger, run)
+        return Job(space, run, renew, watch).advance(mailbox, deadline)
+
+
+class Job:
+    """One run, as this call works on it."""
+
+    def __init__(self, space: Workspace, run: Run, renew_lease: Callable[[], None], watch: Watcher) -> None:
+        self._space = space
+        self._run = run
+        self._renew_lease = renew_lease
+        self._watch = watch
+
+    def advance(self, mailbox: Mailbox, deadline: float) -> Run:
+        self._space.usage.add(**self._run.usage)  # the spending cap is for the whole job
+        try:
+            if self._run.stage == "reading" and self._read(mailbox, deadline):
+                self._watch("Writing the digest", 0, 0)
+                subject, counts = freeze(self._space, self._run)
+                self._save(stage="frozen", subject=subject, counts=counts)
+            if self._run.stage in UNDER_WAY:
+                self._finish()
+        except BaseException as error:
+            with suppress(BusyError, StoreError):  # the first failure is the one to report
+                self._save(error=str(error) if isinstance(error, NewsdigestError) else type(error).__name__)
+            raise
+        return self._run
+
+    def _read(self, mailbox: Mailbox, deadline: float) -> bool:
+        """Whether the digest can be written now."""
+        clock = self._space.clock
+        if self._run.tidies:
+            notice_returns(self._space)
+            if self._run.mode == "weekly":
+                self._save(end=clock.now())
+        for chunks, progress in enumerate(gather(self._space, self._run, mailbox, lambda: deadline - clock.time())):
+            self._save(counts={"messages": progress.total, "read": progress.read})
+            self._watch("Reading messages", progress.read, progress.total)
+            if chunks and clock.time() >= deadline:
+                return False
+        return True
+
+    def _finish(self) -> None:
+        space = self._space
+        self._watch("Delivering" if self._run.writes_to_gmail else "Saving", 0, 0)
+        finish.shelve(space, self._run)
+        if self._run.writes_to_gmail and self._run.subject and self._run.stage != "delivered":
+            # Recording only after sending would repeat a digest, and only before would lose one. So do both, and look.
+            if self._run.stage == "frozen" or not space.gmail.has_digest(self._run.id):
+                self._save(stage="delivering")
+                finish.deliver(space, self._run)
+            self._save(stage="delivered")
+
+        plan = papers.paper_name(self._run, "messages")
+        entries = papers.read_entries(space.blobs, plan)
+        if self._run.writes_to_gmail and (checked := finish.relabel(space, entries)) != entries:
+            entries = checked
+            papers.write_entries(space.blobs, plan, entries)
+        if not self._run.dry_run:
+            finish.settle(space, self._run, entries)
+        self._save(stage="done", counts=self._run.counts | count_entries(entries))
+
+    def _save(self, error: str | None = None, **changes: Any) -> None:
+        """Also the point at which a run that has lost its lease finds out, and stops."""
+        self._renew_lease()
+        usage, now = self._space.usage.as_json(), self._space.clock.now()
+        try:
+            self._run = save_run(self._space.tables.state, self._run, usage=usage, updated=now, error=error, **changes)
+        except ConflictError as conflict:
+            raise BusyError(f"Another process has taken over run {self._run.id}.") from conflict
+
+
+@contextmanager
+def _paced_gmail(space: Workspace) -> Iterator[Mailbox]:
+    """The quota's minute outlives a slice or a preview, so what it spent is handed on to the next."""
+    gmail, state = space.gmail, space.tables.state
+    if not gmail.pacer.recent() and (row := get(state, "gmail", "quota")):
+        gmail.pacer.recall(row.value["spent"])
+    try:
+        yield gmail
+    finally:
+        if spent := gmail.pacer.recent():
+            with suppress(StoreError):
+                state.put_many("gmail", {"quota": {"spent": spent[-2000:]}})
