@@ -13,7 +13,7 @@ TRACKING_PARAMETER = re.compile(
     r"(?:utm|mc|_hs|hsa|ck|pk|mtm|ml|oly|vero|sc|_bh|elq|bt|nl|mkt|email|sub|subscriber|recipient|contact)[_-].*"
     r"|_hs.*|_bhlid|elq.*|[a-z]{0,4}clid|gbraid|wbraid|igshid|_ga|_gl|_kx|hsctatracking|ref|ref_src|ref_url|referrer"
     r"|e?mail|subscriber(?:id)?|uid|user_?id|jwt|jwt_token|token|lid|mbid|ncid|cmpid|cndid|esrc|smid|trk|trkemail"
-    r"|trackingid|midtoken|midsig|lipi|isfreemail|triedredirect|last_resource_guid|rcm|hash[abc]|bxid|aid_campaign",
+    r"|trackingid|midtoken|midsig|lipi|isfreemail|triedredirect|last_resource_guid|rcm|hash[abc]|bxid|lctg|ocid|reflink|access_?token|gaa_.*",
     re.IGNORECASE,
 )
 # These mean something on other sites, so they go only where they are known to name the reader or the sharer.
@@ -40,7 +40,12 @@ REDIRECT_PATH = re.compile(
     r"/(?:redirect|ss/c|ls/click|wf/click|track/click|CL0|L0|e3t|e2t|c/e[A-Z]|e/c|lt\.php)(?:[/?]|(?<=[A-Z])|$)"
 )
 SHORT_REDIRECT_PATH = re.compile(r"/(?:c|r|l|t|url|out|away|click|link|links|track|emails/click)(?:/|$)")
+SHORT_LINK = re.compile(r"/s/(?=[a-z]{0,9}[A-Z0-9])[A-Za-z0-9]{10}")  # one code for each link of each copy
 OPAQUE = re.compile(r"[A-Za-z0-9_]{24}|[0-9a-f]{8}-[0-9a-f]{4}-")
+PERSONAL = re.compile(r"unsubscribe|/opt-?out|/preferences|/web-?version|^refer\.|^view\.|/webmail/|/deliveries/")
+TOKEN = re.compile(
+    r"=(?:[0-9a-f]{8}-[0-9a-f]{4}-|eyJ|[0-9a-f]{32})|(?:^|&)(?:e|qs|hash|key|sid|uuid|subscriber\w{0,9})="
+)
 HOST = re.compile(r"[\w.-]+|[0-9a-f:]+")
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
@@ -62,6 +67,12 @@ def is_tracker(url: str) -> bool:
     """Whether this is a redirect that could not be unwrapped, which may identify the subscriber."""
     parts = _split(unwrap(url))
     return parts is not None and _redirects(parts)
+
+
+def is_personal(url: str) -> bool:
+    """Whether this page is the subscriber's own: their copy of an issue, their settings or their referral."""
+    parts = _split(url)
+    return parts is not None and bool(PERSONAL.search(f"{parts.hostname}{parts.path}") or TOKEN.search(parts.query))
 
 
 def unwrap(url: str) -> str:
@@ -95,6 +106,8 @@ def _tracks(pair: str, site: str) -> bool:
 
 def _redirects(parts: SplitResult) -> bool:
     if REDIRECT_PATH.match(parts.path):
+        return True
+    if (parts.path in ("/c", "/click") and parts.query) or SHORT_LINK.fullmatch(parts.path):
         return True
     if SHORT_REDIRECT_PATH.match(parts.path) and OPAQUE.search(f"{parts.path}?{parts.query}"):
         return not (parts.hostname or "").endswith(("reddit.com", "youtube.com"))

@@ -1,36 +1,40 @@
-"""Split an issue of a newsletter into its items."""
+"""Split an issue of a newsletter into its items.
 
-import re
+Either MIME part becomes blocks (`parts`). Headings are found (`headings`), then ads and boilerplate are taken out
+(`ads`, `clutter`). What is left is grouped into pieces (`outline`, `entries`), and each gets a title and a link
+(`compose`).
+"""
 
-from newsdigest.digest.items.blocks import Block
-from newsdigest.digest.items.from_html import read_html
-from newsdigest.digest.items.from_text import read_text
-from newsdigest.library.issue import Issue, Item
+from newsdigest.digest.items.ads import drop_labelled
+from newsdigest.digest.items.clutter import drop_boilerplate, drop_contents, trim_footer, trim_masthead
+from newsdigest.digest.items.compose import compose
+from newsdigest.digest.items.headings import mark_headings
+from newsdigest.digest.items.masthead import publication_name, unforwarded, web_version
+from newsdigest.digest.items.outline import outline
+from newsdigest.digest.items.parts import read_body
+from newsdigest.library.issue import Issue
 from newsdigest.mail.message import Message
 
 
 def split_issue(message: Message) -> Issue:
+    """Read a message that has its body. Raises `InputError` if that is past a limit."""
     assert message.body is not None
-    blocks = read_html(message.body.html) or read_text(message.body.text)
-    sections: list[list[Block]] = [[Block(message.subject)]]
-    for block in blocks:
-        if block.rank:
-            sections.append([block])
-        elif not re.search("(?i)unsubscribe", block.text):
-            sections[-1].append(block)
-    items = []
-    for head, *rest in sections:
-        text = "\n\n".join(block.text for block in rest)
-        links = tuple(link.url for block in (head, *rest) for link in block.links)
-        if len(text) > 40 and "sponsor" not in head.text.lower():
-            items.append(Item(head.text, text, links[0] if links else None, links))
+    blocks, other_part = read_body(message.body)
+    sender, subject, blocks = unforwarded(message, blocks)
+    publication = publication_name(sender, message.address)
+    url = web_version(blocks, subject, message.address) or web_version(other_part, subject, message.address)
+
+    # Ads go first, as a sponsor is often credited in the masthead.
+    blocks, sponsors = drop_labelled(mark_headings(blocks), publication)
+    blocks = drop_boilerplate(drop_contents(trim_footer(trim_masthead(blocks, publication))))
     return Issue(
         message_id=message.message_id,
-        publication=message.name.rpartition(" from ")[2] or message.address,
+        publication=publication,
         address=message.address,
         subject=message.subject,
         date=message.date,
-        items=tuple(items),
+        items=compose(outline(blocks, subject, sponsors, publication), subject, url),
+        url=url,
         to=message.headers.get("to", ""),
         labels=tuple(sorted(message.labels)),
         has_attachment=message.body.has_attachment,

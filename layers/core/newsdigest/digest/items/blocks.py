@@ -5,17 +5,23 @@ from dataclasses import dataclass
 
 from newsdigest.digest.links import clean_url, is_tracker, unwrap
 
+# A heading's rank is about its size in pixels. These stand in where there is no size to read.
+GUESSED = 1  # only its shape says that it is a heading
+BOLD = 16
+CERTAIN = 24  # the layout says that a story starts here
+
 INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u034f\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069\u2800\ufeff]"
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u034f\u180e\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\u2800\u3164\ufeff\U000e0000-\U000e007f]|\u200d(?![\u2600-\u27bf\U0001f300-\U0001faff])"
 )
 PAID_LINK = re.compile(
-    r"[?&]utm_(?:medium|source|campaign|content|term)=(?:[^&]{0,60}[-_+.])?"
-    r"(?:sponsor(?:ed|ship)?|paid|cpc|affiliate|advertorial)(?![a-z])",
+    r"[?&]utm_(?:(?:medium|source|campaign|content|term)=(?:[^&]{0,60}[-_+.])?(?:sponsor(?:ed|ships?)?|advertorial)"
+    r"|medium=(?:[^&]{0,60}[-_+.])?(?:paid[a-z]{0,12}|cp[cm]|affiliates?|ads?))(?![a-z])|[?&]_bhiiv=opp_",
     re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Link:
     url: str  # cleaned
     label: str  # empty where the text does not say which words were linked
@@ -23,15 +29,22 @@ class Link:
     paid: bool = False  # its parameters said that it is an advertisement
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Block:
     text: str  # empty for a bare link
     links: tuple[Link, ...] = ()
     rank: int = 0  # how large a heading it is, or 0 for none
     lead: str = ""  # its opening words, if they are bold or linked
+    lead_linked: bool = False
+    linked: bool = False  # it had a link, even if the address was lost or refused
     depth: int = 0  # how many lists it is inside
     quoted: bool = False  # a quotation or code, which never starts an item
     parted: bool = False  # a rule comes before it
+    button: str = ""  # the words of a "Read more" that followed it, whose link it has taken
+
+    @property
+    def is_link(self) -> bool:
+        return self.lead_linked and len(self.text) - len(self.lead) < 3
 
 
 def make_link(address: str, label: str) -> Link | None:
@@ -41,4 +54,8 @@ def make_link(address: str, label: str) -> Link | None:
 
 
 def tidy(text: str) -> str:
-    return " ".join(INVISIBLE.sub("", text).split())
+    return " ".join((text if text.isascii() and text.isprintable() else INVISIBLE.sub("", text)).split())
+
+
+def length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)

@@ -1,90 +1,172 @@
 """Read what a person would see in an HTML part, as blocks."""
 
 import re
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from newsdigest.digest.items.blocks import Block, make_link, tidy
+from newsdigest.digest.items.styles import Style, hidden_selectors, read_style
+from newsdigest.digest.items.wording import ends_sentence, undecorated, vocabulary
 from newsdigest.mail.markup import parse_html
 
-UNSEEN_TAGS = {"script", "style", "title", "head", "template", "noscript", "svg", "select", "iframe", "-comment"}
-BLOCK_TAGS = {
-    *("p", "div", "table", "tr", "td", "th", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "hr", "center"),
-    *("section", "article", "header", "footer", "figure", "figcaption", "h1", "h2", "h3", "h4", "h5", "h6"),
-}
-HEADING_SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 16, "h5": 14, "h6": 12}
-HIDDEN = re.compile(
-    r"(?:^|;)(?:display:none|visibility:hidden|opacity:0(?:\.0+)?|max-height:0(?:px)?(?=.*overflow:hidden))(?:[;!]|$)"
+UNSEEN_TAGS = vocabulary("script style title head template noscript svg select textarea iframe audio video -comment")
+BLOCK_TAGS = vocabulary(
+    "p div table tr td th ul ol li dl dt dd blockquote pre center section article header footer figure figcaption "
+    "h1 h2 h3 h4 h5 h6"
 )
-FONT_SIZE = re.compile(r"(?:^|;)font-size:(\d{1,3})(?:\.\d+)?(px|pt|;|!|$)")
+HEADING_SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h5": 16, "h6": 16}
+MAX_HEADING_LENGTH = 200
+SMALLEST_READABLE = 4  # pixels
+SPONSOR_LOGO = re.compile(r"(?:sponsored|presented|brought to you) by |together with ", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """What a node inherits."""
 
-    size: int = 16
+    size: float = 16
     bold: bool = False
-    heading: int = 0
-    href: str = ""
+    heading: bool = False
+    href: str | None = None
     depth: int = 0
     quoted: bool = False
+    colour: str = ""
+    background: str = ""
+
+    @property
+    def readable(self) -> bool:
+        return self.size >= SMALLEST_READABLE and self.colour != "transparent" and not self.camouflaged
+
+    @property
+    def camouflaged(self) -> bool:
+        return bool(self.colour) and self.colour == self.background
 
 
-def read_html(markup: str) -> list[Block]:
-    blocks: list[Block] = []
-    runs: list[tuple[str, Look]] = []
+Run = tuple[str, Look]
 
-    def flush() -> None:
-        if runs and (block := _block(runs)):
-            blocks.append(block)
-        runs.clear()
 
-    body = parse_html(markup).body
-    stack: list[tuple[LexborNode | None, Look]] = [(body, Look())]
+@dataclass
+class Page:
+    blocks: list[Block] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)  # so that the text part cannot bring it back
+
+
+def read_html(markup: str) -> Page:
+    page = Page()
+    paragraphs = list(_paragraphs(markup, page.hidden))
+    sizes: Counter[float] = Counter()
+    for runs in paragraphs:
+        for text, look in runs:
+            sizes[look.size] += len(text.strip())
+    usual = max(sizes, key=sizes.__getitem__, default=16)
+    parted = False
+    for runs in paragraphs:
+        if block := _block(runs, usual):
+            page.blocks.append(replace(block, parted=True) if parted else block)
+        parted = not runs or (parted and not block)
+    return page
+
+
+def _paragraphs(markup: str, hidden: list[str]) -> list[list[Run]]:
+    """The runs of text between one line break and the next. An empty paragraph stands for a rule."""
+    document = parse_html(markup)
+    unshown = hidden_selectors(sheet.text() for sheet in document.tags("style"))
+    styles: dict[str, Style] = {}  # a layout repeats a few styles hundreds of times
+    paragraphs: list[list[Run]] = []
+    runs: list[Run] = []
+    # Text is white on white by default only if no style sheet could have painted the page.
+    page = Look(background="" if document.tags("style") else "#ffffff")
+    stack: list[tuple[LexborNode | None, Look]] = [(document.body, page)]
     while stack:
         node, look = stack.pop()
-        if node is None or node.tag == "br":
-            flush()
-        elif node.tag == "-text":
-            if look.size > 2:
-                runs.append((node.text_content or "", look))
-        elif node.tag not in UNSEEN_TAGS and (inner := _look(node, look)):
-            if node.tag in BLOCK_TAGS:
-                flush()
-                stack.append((None, look))
-            stack.extend((child, inner) for child in reversed(list(node.iter(include_text=True))))
-    flush()
-    return blocks
+        tag = (node.tag or "") if node is not None else ""
+        if node is None or tag in ("br", "hr"):
+            if runs:
+                paragraphs.append(runs)
+                runs = []
+            if tag == "hr":
+                paragraphs.append([])
+        elif tag == "-text":
+            text = node.text_content or ""
+            if not look.readable:
+                hidden.append(text)
+            elif runs or not text.isspace():
+                runs.append((text, look))
+        elif tag not in UNSEEN_TAGS:
+            attributes = node.attributes
+            declared = attributes.get("style") or ""
+            style = styles.get(declared) or styles.setdefault(declared, read_style(declared))
+            if style.hidden or "hidden" in attributes or (unshown and not style.shown and _named(attributes, unshown)):
+                hidden.append(node.text(separator=" "))
+                continue
+            if tag == "img" and SPONSOR_LOGO.match(alt := attributes.get("alt") or ""):
+                runs.append((alt, look))
+            inner = _inherit(look, tag, attributes, style) if attributes or tag not in ("tr", "td", "tbody") else look
+            children: list[tuple[LexborNode | None, Look]] = [(child, inner) for child in node.iter(include_text=True)]
+            stack.extend(reversed([(None, look), *children, (None, look)] if tag in BLOCK_TAGS else children))
+    return [*paragraphs, runs]
 
 
-def _look(node: LexborNode, look: Look) -> Look | None:
-    attributes, tag = node.attributes, node.tag or ""
-    style = "".join((attributes.get("style") or "")[:2000].lower().split())
-    if "hidden" in attributes or HIDDEN.search(style):
-        return None
-    if size := FONT_SIZE.search(style):
-        look = replace(look, size=int(size[1]))
-    if tag in HEADING_SIZES:
-        return replace(look, heading=HEADING_SIZES[tag])
-    if tag in ("b", "strong"):
-        return replace(look, bold=True)
-    if tag == "a":
-        return replace(look, href=attributes.get("href") or "")
-    if tag == "li":
-        return replace(look, depth=look.depth + 1)
-    return look
+def _named(attributes: dict[str, str | None], selectors: set[str]) -> bool:
+    classes = (attributes.get("class") or "").split()
+    return f"#{attributes.get('id')}" in selectors or any(f".{name}" in selectors for name in classes)
 
 
-def _block(runs: list[tuple[str, Look]]) -> Block | None:
+def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Style) -> Look:
+    size = HEADING_SIZES.get(tag, look.size)
+    painted = "bgcolor" in attributes or "background" in attributes
+    return Look(
+        size=size * style.scale if style.size is None else style.size,
+        bold=(look.bold or tag in ("b", "strong")) if style.bold is None else style.bold,
+        heading=look.heading or tag in HEADING_SIZES,
+        href=attributes.get("href") if tag == "a" else look.href,
+        depth=look.depth + (tag == "li"),
+        quoted=look.quoted or tag in ("blockquote", "pre", "figcaption"),
+        colour=style.colour or ("" if tag == "a" else look.colour),
+        background=style.background or ("unknown" if painted else look.background),
+    )
+
+
+def _block(runs: list[Run], usual_size: float) -> Block | None:
     text = tidy("".join(words for words, _ in runs))
     if not text:
         return None
-    look = next(look for words, look in runs if tidy(words))
-    lead = tidy("".join(words for words, _ in takewhile(lambda run: run[1].bold or not run[0].strip(), runs)))
-    labelled = groupby(runs, key=lambda run: run[1].href)
-    links = [make_link(href, "".join(words for words, _ in group)) for href, group in labelled if href]
-    rank = look.heading or (16 if lead == text else 0)
-    return Block(text, tuple(filter(None, links)), rank, lead, look.depth)
+    worded = [look for words, look in runs if any(map(str.isalnum, words))] or [runs[0][1]]
+    first = worded[0]
+    labelled = [(href, "".join(words for words, _ in group)) for href, group in groupby(runs, lambda run: run[1].href)]
+    links = tuple(link for href, label in labelled if href and (link := make_link(href, label)))
+    return Block(
+        text,
+        links,
+        rank=_rank(text, worded, usual_size),
+        lead=_lead(runs, first),
+        lead_linked=bool(first.href),
+        linked=any(href for href, _ in labelled),
+        depth=first.depth,
+        quoted=first.quoted,
+    )
+
+
+def _lead(runs: list[Run], first: Look) -> str:
+    def continues(run: Run) -> bool:
+        words, look = run
+        return (look.href == first.href if first.href else look.bold) or not undecorated(words)
+
+    return tidy("".join(words for words, _ in takewhile(continues, runs))) if first.bold or first.href else ""
+
+
+def _rank(text: str, looks: list[Look], usual_size: float) -> int:
+    first = looks[0]
+    if len(text) > MAX_HEADING_LENGTH or first.quoted:
+        return 0
+    size = round(min(look.size for look in looks))
+    if first.heading:
+        return size + 1  # above bold text of the same size
+    if size >= usual_size + 4 and not text.endswith("."):
+        return size
+    # A bold sentence is emphasis, unless it is also a link or larger than the rest.
+    stands_out = bool(first.href) or size > usual_size or not (ends_sentence(text) and len(text) > 60)
+    return size if all(look.bold for look in looks) and stands_out and not first.depth else 0

@@ -1,0 +1,85 @@
+"""The little of CSS that says whether text can be seen, and whether it stands out."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})(px|pt|r?em|%|)")
+PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "rem": 16, "em": 16, "%": 0.16}
+OFF_SCREEN = -500  # pixels
+COLOUR_NAMES = {"white": "#ffffff", "black": "#000000"}
+RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,([\d.]{1,6}))?\)")
+SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
+
+
+class Style(NamedTuple):
+    hidden: bool
+    shown: bool  # it sets its own display, which outweighs a style sheet
+    size: float | None  # in pixels
+    scale: float  # of the parent's size, where that is how the size was given
+    bold: bool | None
+    colour: str
+    background: str
+
+
+def read_style(declarations: str) -> Style:
+    pairs = (pair.partition(":") for pair in "".join(declarations.lower().split()).split(";"))
+    rules = {name: value.removesuffix("!important") for name, _, value in pairs}
+    size, weight = rules.get("font-size", ""), rules.get("font-weight", "")
+    pixels = _pixels(size)
+    relative = pixels is not None and size.endswith(("em", "%")) and not size.endswith("rem")
+    return Style(
+        hidden=_hides(rules),
+        shown="display" in rules,
+        size=None if relative else pixels,
+        scale=min((pixels or 0) / 16, 4) if relative else 1,
+        bold=weight in ("bold", "bolder", "600", "700", "800", "900") if weight not in ("", "inherit") else None,
+        colour=_colour(rules.get("color", "")),
+        background=_colour(
+            rules.get("background-image") or rules.get("background-color") or rules.get("background", "")
+        ),
+    )
+
+
+def hidden_selectors(sheets: Iterable[str]) -> set[str]:
+    """The classes and ids that are hidden on every screen. Rules inside @media hold only on some."""
+    found = set()
+    for sheet in sheets:
+        depth, before, selectors = 0, "", ""
+        for token in re.split(r"([{}])", sheet):
+            if token == "{":
+                depth, selectors = depth + 1, before if depth == 0 else ""
+            elif token == "}":
+                if depth == 1 and selectors and read_style(before).hidden:
+                    simple = (SIMPLE_SELECTOR.fullmatch(s.rpartition("*/")[2].strip()) for s in selectors.split(","))
+                    found |= {selector[1] for selector in simple if selector}
+                depth = max(depth - 1, 0)
+            else:
+                before = token
+    return found
+
+
+def _hides(rules: dict[str, str]) -> bool:
+    if rules.get("display") == "none" or rules.get("visibility") in ("hidden", "collapse"):
+        return True
+    measured = {name: pixels for name, value in rules.items() if (pixels := _pixels(value)) is not None}
+    clipped = rules.get("overflow") == "hidden"
+    return (
+        measured.get("opacity", 1) < 0.06
+        or (clipped and any(measured.get(side, 9) <= 1 for side in ("height", "max-height", "width", "max-width")))
+        or any(measured.get(offset, 0) < OFF_SCREEN for offset in ("left", "top", "text-indent", "margin-left"))
+    )
+
+
+def _pixels(value: str) -> float | None:
+    found = LENGTH.fullmatch(value)
+    return float(found[1]) * PIXELS[found[2]] if found else None
+
+
+def _colour(value: str) -> str:
+    if found := RGB.fullmatch(value):
+        clear = found[4] is not None and not found[4].strip("0.")
+        return "transparent" if clear else "#" + "".join(f"{int(part):02x}" for part in found.groups()[:3])
+    if len(value) == 4 and value.startswith("#"):
+        return "#" + "".join(digit * 2 for digit in value[1:])
+    return "" if value in ("inherit", "initial", "none") else COLOUR_NAMES.get(value, value)

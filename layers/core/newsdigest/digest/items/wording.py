@@ -1,0 +1,123 @@
+"""What a line's words say about it: whether it is a headline, a section's name or a sentence."""
+
+import re
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def phrases(*patterns: str) -> re.Pattern[str]:
+    """For searching `plain` text. Opening with a literal space lets the engine skip from word to word."""
+    return re.compile(f" (?:{'|'.join(patterns)})(?![a-z])")
+
+
+WORD = re.compile(r"[^\W_]+(?:[.'][^\W_]+)*")
+SENTENCE_END = re.compile(r"[.!?…][\"”’)]{0,2} (?=[\"“‘(\[]?[^\W_a-z]|[a-z]{1,3}[A-Z])|[。！？]")
+ABBREVIATION = re.compile(r"(?:^|[ .(])(?:[A-Z]|vs|Mrs?|Ms|Dr|Prof|St|Jr|Inc|Corp|Co|No|Sen|Rep|Gov|e\.g|i\.e|al)$")
+DECORATION = re.compile("[\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d\u20e3\U0001f000-\U0001faff]")
+
+FUNCTION_WORDS = vocabulary(
+    "a an the and or but of to in on at by for from with as into about than that is are was were be its their your our "
+    "via per like"
+)
+# A section's name has one of these, and nothing but these and the next.
+SECTION_WORDS = vocabulary(
+    "news headlines links hits bits bytes bites briefs brief briefly briefing roundup round-up recap rundown radar "
+    "signals stories story tools tool toolbox releases launches updates research papers paper repos repo resources "
+    "reads reading watching listening models funding deals fundraising miscellaneous misc elsewhere else highlights "
+    "highlight picks recommendations recs trending developments happenings tutorials articles videos podcasts tweets "
+    "library spotlight announcements products finds random web horn nutshell icymi missed dives tidbits snippets"
+)
+SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
+    "ai ml llm tech top quick more other new latest this last week week's weekly today today's daily day big also "
+    "everything around we we're i i'm what what's you need know worth notable interesting must may might have case it "
+    "industry product open source science engineering business policy ventures startups startup learning deep analysis "
+    "main featured further twitter reddit discord social community usual suspects model following fresh hot all some "
+    "best cool things try should read up rest recent code technology futuristic programming design data"
+)
+NEWS_VERBS = vocabulary(
+    "launches launched releases released announces announced unveils unveiled introduces introduced ships shipped "
+    "raises raised acquires acquired buys bought open-sources open-sourced sourced publishes published debuts debuted "
+    "adds added expands expanded rolls rolled upgrades upgraded updated partners partnered signs signed invests "
+    "invested secures secured closes closed hires hired sues sued drops dropped commits committed reveals revealed "
+    "plans reportedly bans banned cuts wins won files filed opens opened previews previewed confirms confirmed lands "
+    "landed proposes proposed joins joined gave said says took outlined"
+)
+# These lean on the sentence before them.
+CONNECTIVES = vocabulary(
+    "it its it's this that that's these those they their they're he she his her but and so also however meanwhile "
+    "still yet then instead because if while here here's there there's i i'm i've we we're you both such which plus"
+)
+# The parts of one story, as many publications label them.
+STORY_PART = re.compile(
+    r"(?:why (?:it|this|that) matters|why (?:you should|we) care|how it works|(?:the )?details|what's (?:new|next)"
+    r"|what happened|(?:the )?(?:big picture|bottom line|takeaways?|context|results?)|between the lines|our take"
+    r"|key (?:\w+ )?(?:features|points|takeaways|insights?|findings|details|facts|results)|summary|tl;?dr|zoom (?:in|out)"
+    r"|yes,? but|go deeper|read more|sources?|background|conclusions?|step \d+|step[- ]by[- ]step|pro tip|update"
+    r"|final thoughts|references|footnotes)(?: ?[:?–—-]|$)"
+)
+
+
+def plain(text: str) -> str:
+    """Lower case with straight apostrophes, and a space before every word that a phrase may start at."""
+    return " " + text.lower().replace("’", "'").replace("(", "( ")
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text.lower().replace("’", "'"))
+
+
+def keywords(text: str) -> set[str]:
+    return {word.removesuffix("'s").removesuffix("s") for word in words(text) if word not in FUNCTION_WORDS}
+
+
+def share(part: set[str], whole: set[str]) -> float:
+    return len(part & whole) / len(part) if part else 0
+
+
+def undecorated(text: str) -> str:
+    return " ".join(DECORATION.sub(" ", text).split())
+
+
+def sentences(text: str) -> list[str]:
+    found, start = [], 0
+    for end in SENTENCE_END.finditer(text):
+        if not (end[0] == ". " and ABBREVIATION.search(text[max(start, end.start() - 6) : end.start()])):
+            found.append(text[start : end.end()].strip())
+            start = end.end()
+    return [*found, text[start:].strip()] if text[start:].strip() else found
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"”’') *").endswith((".", "!", "?", "…", "。"))
+
+
+def is_section_name(text: str) -> bool:
+    """Such as "Quick hits" or "Everything else in AI today"."""
+    if len(text) > 70:
+        return False
+    said = [word for word in words(text.partition(" (")[0]) if not word.isdigit()]
+    return not SECTION_WORDS.isdisjoint(said) and all(w in SECTION_WORDS or w in SECTION_FILLERS for w in said)
+
+
+def is_story_part(text: str) -> bool:
+    return bool(STORY_PART.match(undecorated(text[:60]).lower().replace("’", "'")))
+
+
+def is_news(text: str) -> bool:
+    """Whether it opens as news does: a name, and soon a verb such as "launches"."""
+    opening = undecorated(text[:120]).replace("‑", "-").split()[:8]
+    if len(opening) < 3 or opening[0].islower() or leans_back(text):
+        return False
+    for word in opening[1:]:
+        if word.lower() in NEWS_VERBS:
+            return True
+        if word.endswith((".", ":", "?")) or word in ("is", "are", "was", "were", "that", "the", "of"):
+            break
+    return False
+
+
+def leans_back(text: str) -> bool:
+    opening = words(text[:30])
+    return not opening or opening[0] in CONNECTIVES or text.startswith(("@", '"', "(", "—", "--"))
