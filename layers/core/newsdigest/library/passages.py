@@ -1,4 +1,4 @@
-"""Cut items into passages that the model can take, and give each a vector."""
+"""Cut items into passages of a sentence or two, and give each a vector."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,14 @@ import numpy as np
 from newsdigest.embeddings import Embedder, Vectors
 from newsdigest.library.issue import Issue, Item
 
-PASSAGE_LENGTH = 600
+# A vector blurs whatever it is given, so a half-remembered detail is found best in a sentence or two.
+# The lead is longer, as it also stands for the whole item when stories are merged.
+LEAD_LENGTH = 280
+PASSAGE_LENGTH = 150
+SHORTEST = 30
+
+SENTENCE_END = re.compile(r"[.!?]['\"”’)]? |[。！？\n]")
+SPACE = re.compile(r"\s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +44,18 @@ def passages(item: Item) -> list[str]:
 
 def spans(item: Item) -> list[tuple[int, int]]:
     """Where each passage starts and ends in the item's text. They do not overlap, and there is at least one."""
-    cuts = [0]
-    while len(item.text) - cuts[-1] > PASSAGE_LENGTH:
-        breaks = [found.end() for found in re.finditer(r"\s", item.text[cuts[-1] : cuts[-1] + PASSAGE_LENGTH])]
-        cuts.append(cuts[-1] + (breaks[-1] if breaks else PASSAGE_LENGTH))
+    cuts, length = [0], LEAD_LENGTH
+    while len(item.text) - cuts[-1] > length * 3 // 2:
+        if (cut := _cut(item.text, cuts[-1], length)) > len(item.text) - SHORTEST:
+            break
+        cuts.append(cut)
+        length = PASSAGE_LENGTH
     return list(zip(cuts, [*cuts[1:], len(item.text)], strict=True))
+
+
+def _cut(text: str, start: int, length: int) -> int:
+    """The end of the sentence nearest to `length` characters on, or failing that, of the word."""
+    for boundary in (SENTENCE_END, SPACE):
+        if ends := [found.end() for found in boundary.finditer(text, start + length // 2, start + length * 2)]:
+            return min(ends, key=lambda end: abs(end - start - length))
+    return start + length
