@@ -15,8 +15,8 @@ def draft(story):
     return {
         "id": story["id"],
         "title": first_words(title, 12),
-        "summary": first_words(text or title, 35),
-        "why": "It changes what a small team can build, and what that team should expect to pay.",
+        "summary": first_words(text or title, 28),
+        "why": "It changes what a small team can build, and what it will pay.",
         "caveat": "The claim rests on a single source, and nobody has tested it independently." if alone else "",
     }
 
@@ -37,7 +37,7 @@ def survey(data):
         "headline": first_words(titles[0], 10),
         "overview": first_words(". ".join(titles), 55),
         "themes": ["New models", "Money and chips", "Agents at work"],
-        "tools": suggest(4, "", "It is out now, and takes only an afternoon to try on your own work."),
+        "tools": suggest(3, "", "It is out now, and takes only an afternoon to try on your own work."),
         "to_try": [suggestion | {"name": ""} for suggestion in to_try] if reader else [],
         "ideas": suggest(3, product, "Offer this to a few customers, and see whether they return.") if product else [],
     }

@@ -10,8 +10,9 @@ from more_itertools import chunked, unique_everseen
 from newsdigest.config import Settings
 from newsdigest.digest import prompts
 from newsdigest.digest.checks import is_about, is_supported
-from newsdigest.digest.excerpts import MAX_TITLE, best_first, excerpt, quote_story
+from newsdigest.digest.excerpts import best_first, excerpt, quote_story
 from newsdigest.digest.grouping import may_be_one
+from newsdigest.digest.headlines import MAX_TITLE
 from newsdigest.digest.model import MAIN_STORIES, STORIES, Overview, Story, Tip
 from newsdigest.digest.prose import clip, without_addresses
 from newsdigest.digest.ranking import Candidate
@@ -109,7 +110,7 @@ class Editor:
             headline=checked(survey.headline, 110),
             text=checked(survey.overview, 520),
             themes=tuple(unique_everseen(filter(None, (checked(theme, 40) for theme in survey.themes))))[:4],
-            tools=tips(survey.tools, 4, lambda name, sources: bool(name) and name.casefold() in sources.casefold()),
+            tools=tips(survey.tools, 3, lambda name, sources: bool(name) and name.casefold() in sources.casefold()),
             to_try=tips(survey.to_try, 3, lambda *_: bool(self._profile)),
             ideas=tips(survey.ideas, 3, lambda name, _: name.casefold() in products),
         )

@@ -64,7 +64,9 @@ def _neighbours(groups: list[Group], wanted: list[int]) -> set[tuple[int, int]]:
 def _linkage(one: Group, other: Group, likeness: Likeness) -> float:
     if abs(one[0].date - other[0].date) > REACH or _kept_apart(one, other):
         return 0
-    return fmean([likeness(a, b) for a, b in product(_sample(one), _sample(other))])
+    # The better half only: of many tellings, some are always far from any given one.
+    scores = sorted(likeness(a, b) for a, b in product(_sample(one), _sample(other)))
+    return fmean(scores[len(scores) // 2 :])
 
 
 def _kept_apart(one: Group, other: Group) -> bool:
@@ -72,7 +74,7 @@ def _kept_apart(one: Group, other: Group) -> bool:
 
 
 def _versioned(group: Group) -> Iterator[Mention]:
-    return iter({mention.versions: mention for mention in group if mention.versions}.values())
+    return iter({(mention.release, mention.versions): mention for mention in group if mention.release}.values())
 
 
 def _sample(group: Group) -> Group:

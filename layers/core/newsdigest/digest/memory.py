@@ -12,7 +12,7 @@ from newsdigest.digest.excerpts import best_first
 from newsdigest.digest.grouping import NEAR, centre
 from newsdigest.digest.likeness import SAME_EVENT, Likeness, clash
 from newsdigest.digest.mention import OPENING, Group, Mention, mentions_in
-from newsdigest.digest.prose import clip
+from newsdigest.digest.prose import clip, sentences
 from newsdigest.digest.ranking import Candidate
 from newsdigest.embeddings import DIMENSIONS, Embedder
 from newsdigest.errors import StoreError
@@ -23,6 +23,7 @@ FORMAT = 1
 KNOWN_WORDS = 120  # per story
 KNOWN_FIGURES = 40
 NEW_WORDS = 0.6  # the share of a sentence's words that must be new for it to be news without a new figure
+FEWEST_NEW_WORDS = 5
 RETOLD = 0.75  # a mention this near in meaning only puts the story in other words
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -73,20 +74,32 @@ class Memory:
             return Candidate(group)
         words = {word for i in same for word in (*self.mentions[i].words, *self._records[i]["words"].split())}
         figures = {figure for i in same for figure in self._records[i]["figures"].split()}
-        fresh = tuple(
-            mention
+        news = {
+            mention: _news(mention, words, figures, float((self._vectors[same] @ mention.vector).max()))
             for mention in group
-            if _adds(mention, words, figures, float((self._vectors[same] @ mention.vector).max()))
-        )
-        return Candidate(fresh, told=clip(self.mentions[same[0]].opening, 200)) if fresh else None
+        }
+        if not any(news.values()):
+            return None
+        told = clip(self.mentions[same[0]].opening, 200)
+        return Candidate(tuple(filter(news.get, group)), told=told, news=frozenset().union(*news.values()))
 
 
 def _is_same(old: Mention, group: Group, likeness: Likeness) -> bool:
     return any(likeness(old, mention) >= SAME_EVENT and not clash(old, mention) for mention in group)
 
 
-def _adds(mention: Mention, words: set[str], figures: set[str], nearness: float) -> bool:
-    """A new figure is a new fact. New words may be only another writer's, so the meaning must have moved too."""
-    if any(not _YEAR.fullmatch(figure) for figure in terms.figures(mention.opening) - figures):
-        return True
-    return nearness < RETOLD and len(mention.words - words) >= NEW_WORDS * len(mention.words)
+def _news(mention: Mention, words: set[str], figures: set[str], nearness: float) -> set[str]:
+    """The opening sentences that tell something new.
+
+    A new figure is a new fact. New words may be only another writer's, so they count when the meaning
+    has moved too, or when they are a whole sentence added to a text that is otherwise the old one.
+    """
+    opening = [sentence for sentence in sentences(mention.text) if sentence[:40] in mention.text[:OPENING]]
+    reworded = nearness >= RETOLD and not any(set(terms.words(sentence)) <= words for sentence in opening)
+    news = set()
+    for sentence in (mention.title, *opening):
+        used = set(terms.words(sentence))
+        fresh = len(used - words) >= max(FEWEST_NEW_WORDS, NEW_WORDS * len(used))
+        if (fresh and not reworded) or not all(map(_YEAR.fullmatch, terms.figures(sentence) - figures)):
+            news.add(sentence)
+    return news

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from newsdigest.digest import terms
+from newsdigest.digest import events, headlines, terms
 from newsdigest.digest.links import is_tracker
 from newsdigest.digest.model import Source
 from newsdigest.embeddings import Vectors
@@ -11,9 +11,9 @@ from newsdigest.library.issue import Issue, Item
 from newsdigest.library.passages import Embedded
 
 OPENING = 400  # characters that say what an item is about; further on it compares and digresses
+FIRST_WORDS = 150  # characters in which an item with a playful title names its subject
 KEPT = 2400  # characters kept for quoting
 SCANNED = 20_000  # characters searched for names
-LONGEST_TITLE = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,7 @@ class Mention:
     date: datetime
     position: int  # in its issue
     title: str
+    flaws: float  # of the title as a headline
     text: str
     url: str | None
     article: str | None  # the url, unless it is a tracker
@@ -30,10 +31,13 @@ class Mention:
     vector: Vectors
     title_words: frozenset[str]
     words: frozenset[str]  # of the title and opening
-    capitalised: frozenset[str]  # those of `words` that never stand in lower case
+    lower_case: frozenset[str]
+    proper: frozenset[str]
     title_names: frozenset[str]
     names: frozenset[str]  # anywhere in the item
-    versions: tuple[tuple[str, str], ...]  # in the title
+    versions: tuple[terms.Version, ...]  # in the title
+    release: terms.Version | None  # the version that it is about
+    kinds: frozenset[str]  # of event, by the title
 
     @property
     def publication(self) -> str:
@@ -58,13 +62,14 @@ def mentions_in(embedded: Embedded) -> list[Mention]:
 
 
 def _mention(issue: Issue, position: int, item: Item, vector: Vectors) -> Mention:
-    title = item.title[:LONGEST_TITLE]
+    title = headlines.headline(item.title, item.text)
     opening = f"{title}. {item.text[:OPENING]}"
     return Mention(
         source=Source(issue.publication, issue.message_id, issue.gmail_id),
         date=issue.date,
         position=position,
         title=title,
+        flaws=headlines.flaws(title),
         text=item.text[:KEPT],
         url=item.url,
         article=item.url if item.url and not is_tracker(item.url) else None,
@@ -72,9 +77,12 @@ def _mention(issue: Issue, position: int, item: Item, vector: Vectors) -> Mentio
         prominence=item.prominence,
         vector=vector,
         title_words=frozenset(terms.words(title)),
-        words=frozenset(terms.words(opening)),
-        capitalised=frozenset(terms.capitalised(opening)),
+        words=frozenset(terms.words(opening)) | terms.figures(opening),
+        lower_case=frozenset(terms.lower_case(opening)),
+        proper=frozenset(terms.proper(opening)),
         title_names=frozenset(terms.names(title)),
         names=frozenset(terms.names(f"{title}. {item.text[:SCANNED]}")),
         versions=tuple(terms.versions(title)),
+        release=terms.release(title) or terms.release(item.text[:FIRST_WORDS]),
+        kinds=events.kinds(title),
     )

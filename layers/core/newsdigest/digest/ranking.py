@@ -7,25 +7,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from newsdigest.config import Settings
-from newsdigest.digest import terms
-from newsdigest.digest.grouping import centre
+from newsdigest.digest import events, terms
+from newsdigest.digest.grouping import NEAR, centre
 from newsdigest.digest.likeness import Likeness
-from newsdigest.digest.mention import Group, Mention
+from newsdigest.digest.mention import KEPT, Group, Mention
+from newsdigest.digest.model import MAIN_STORIES
 from newsdigest.embeddings import Embedder
 
 # A score is in publications: one that gives a story middling prominence adds 1.
-ECHO = 0.5
+ECHO = 0.3
 ANNOUNCEMENT = 0.3
-INTEREST = 1.0
+LARGE_SUM = 0.6
+POOR_TITLE = 0.8
+NOTHING_MORE = 0.3  # for a lone title with no text to add
+INTEREST = 0.5  # and as a share of the coverage, so that it tells in a heavy week too
 SAME_ISSUE = 0.08  # for each higher story that also rests on one issue alone
 SAME_SUBJECT = 0.6  # what is left of a score when a higher story is about the same release
+ESSAYS = 2
+ECHO_STORIES = 4  # a name that heads more than these is a company or a field, not an event
 
-ANNOUNCES = re.compile(
-    r"\b(?:launch|releas|announc|introduc|unveil|ship(?:s|ped)|debut|publish|open[- ]?sourc|roll(?:s|ed) out"
-    r"|rais(?:es|ed)|acquir|buys|invest(?:s|ed|ing)|partners|signs|sue[sd]\b|bans\b|drops|adds)|[$€£]\d",
-    re.IGNORECASE,
-)
+_SUM = re.compile(r"[$€£]\d[\d.,]{0,15} ?(?:[mbt]n?|[mb]illion|trillion)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +39,16 @@ class Candidate:
     mentions: Group
     score: float = 0
     told: str = ""  # for a follow-up, what an earlier digest said
+    news: frozenset[str] = frozenset()  # and the sentences that go beyond it
 
     @property
     def publications(self) -> int:
         return len({mention.publication for mention in self.mentions})
 
     def joined(self, other: Self) -> Self:
-        return replace(self, mentions=self.mentions + other.mentions, told=self.told or other.told)
+        return replace(
+            self, mentions=self.mentions + other.mentions, told=self.told or other.told, news=self.news | other.news
+        )
 
 
 class Interests:
@@ -52,39 +59,45 @@ class Interests:
         self._words = [words for topic in topics if (words := set(terms.words(topic)))]
         self._vectors = embedder.embed(topics) if topics else None
 
-    def match(self, group: Group) -> float:
-        """From 0 to 1."""
-        if self._vectors is None:
-            return 0
-        if any(words <= mention.words for words in self._words for mention in group):
-            return 1
-        # A topic of a word or two is seldom nearer than 0.5 to a paragraph about it.
-        return min(1, max(0, (float((self._vectors @ centre(group)).max()) - 0.25) / 0.25))
+    def matches(self, groups: Sequence[Group]) -> list[float]:
+        """From 0 to 1 for each story."""
+        if self._vectors is None or not groups:
+            return [0] * len(groups)
+        cosines = np.array([centre(group) for group in groups]) @ self._vectors.T
+        # Everything here is somewhat near "AI agents", so a story has to be nearer than most.
+        usual = np.clip(np.median(cosines, axis=0) + 0.05, 0.15, 0.35)
+        near = np.clip((cosines - usual).max(axis=1) / 0.25, 0, 1).tolist()
+        named = [any(words <= mention.words for words in self._words for mention in group) for group in groups]
+        return list(map(max, near, map(float, named)))
 
 
 def scored(candidates: Sequence[Candidate], likeness: Likeness, interests: Interests) -> list[Candidate]:
-    """The stories of one period, best first."""
-    echoes = _echoes([candidate.mentions for candidate in candidates], likeness)
-    return by_score(
-        [
-            replace(c, score=_coverage(c.mentions) + ECHO * echo + INTEREST * interests.match(c.mentions))
-            for c, echo in zip(candidates, echoes, strict=True)
-        ]
-    )
+    """The stories of one period, each with its score."""
+    groups = [candidate.mentions for candidate in candidates]
+    result = []
+    for candidate, echo, match in zip(candidates, _echoes(groups, likeness), interests.matches(groups), strict=True):
+        coverage = _coverage(candidate.mentions)
+        score = coverage + _newsworthiness(candidate.mentions) + ECHO * echo + INTEREST * match * (1 + coverage)
+        result.append(replace(candidate, score=score))
+    return result
 
 
 def by_score(candidates: Sequence[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.mentions[0].order))
+    """Best first, except that the best essays, which by nature run in one place, are kept among the main stories."""
+    ranked = sorted(candidates, key=lambda candidate: (-candidate.score, candidate.mentions[0].order))
+    essays = [candidate for candidate in ranked if _is_essay(candidate)][:ESSAYS]
+    main = {*essays, *[candidate for candidate in ranked if candidate not in essays][: MAIN_STORIES - len(essays)]}
+    return sorted(ranked, key=lambda candidate: candidate not in main)
 
 
 def varied(ranked: Sequence[Candidate]) -> list[Candidate]:
     """Rank again, so that neither one long issue nor one big release fills the digest."""
     issues: Counter[str] = Counter()
-    releases: set[tuple[str, str]] = set()
+    releases: set[terms.Version] = set()
     rescored = []
     for candidate in ranked:
         score = candidate.score
-        subjects = {mention.versions[0] for mention in candidate.mentions if mention.versions}
+        subjects = {mention.release for mention in candidate.mentions if mention.release}
         if subjects & releases:
             score *= SAME_SUBJECT
         releases |= subjects
@@ -100,29 +113,46 @@ def _coverage(group: Group) -> float:
     """Each publication counts once, however often it returns to the story."""
     weights: dict[str, float] = defaultdict(float)
     for mention in group:
-        weights[mention.publication] = max(weights[mention.publication], 0.6 + 0.8 * mention.prominence)
-    return math.fsum(weights.values()) + ANNOUNCEMENT * any(map(_announces, group))
+        weights[mention.publication] = max(weights[mention.publication], 0.55 + 0.9 * mention.prominence)
+    return math.fsum(weights.values())
 
 
-def _announces(mention: Mention) -> bool:
-    return bool(ANNOUNCES.search(f"{mention.title} {mention.text[:100]}"))
+def _newsworthiness(group: Group) -> float:
+    """Something happened, much money was at stake, and there is a headline to tell it by."""
+    leads = " ".join(f"{mention.title} {mention.text[:100]}" for mention in group)
+    largest = max(map(float, terms.figures(" ".join(_SUM.findall(leads)))), default=0)
+    size = min(1, math.log10(max(1, largest / 1e7)) / 2)  # nothing at $10 million, everything at $1 billion
+    return (
+        ANNOUNCEMENT * events.is_news(leads)
+        + LARGE_SUM * size
+        - POOR_TITLE * min(mention.flaws for mention in group)
+        - NOTHING_MORE * (len(group) == 1 and len(group[0].text) < len(group[0].title) + 20)
+    )
+
+
+def _is_essay(candidate: Candidate) -> bool:
+    """One publication's long lead piece."""
+    leads = (mention for mention in candidate.mentions if mention.prominence >= 0.8 and not mention.flaws)
+    return candidate.publications == 1 and any(len(mention.text) == KEPT for mention in leads)
 
 
 def _echoes(groups: Sequence[Group], likeness: Likeness) -> list[float]:
-    """How much other publications bring up, in passing, a name in each story's titles.
+    """How much other publications, writing on something near, bring up a name from each story's titles.
 
     A name that heads many stories, as a large company's does, says little about any one of them.
     """
     headed = [{name for mention in group for name in mention.title_names} for group in groups]
     stories = Counter(name for names in headed for name in names)
-    speakers: dict[str, set[str]] = defaultdict(set)
-    for group in groups:
-        for mention in group:
-            for name in mention.names & stories.keys():
-                speakers[name].add(mention.publication)
-    echoes = []
-    for group, names in zip(groups, headed, strict=True):
-        own = {mention.publication for mention in group}
-        proper = [name for name in names if " " in name or name in likeness.names]
-        echoes.append(max((math.log2(1 + len(speakers[name] - own)) / stories[name] for name in proper), default=0))
-    return echoes
+    speakers: dict[str, list[Mention]] = defaultdict(list)
+    for mention in (mention for group in groups for mention in group):
+        for name in mention.names & stories.keys():
+            speakers[name].append(mention)
+
+    def echo(group: Group, name: str) -> float:
+        if stories[name] > ECHO_STORIES or not (" " in name or name in likeness.names):
+            return 0
+        middle = centre(group)
+        others = {mention.publication for mention in speakers[name] if mention.vector @ middle >= NEAR}
+        return math.log2(1 + len(others - {mention.publication for mention in group})) / math.sqrt(stories[name])
+
+    return [max((echo(group, name) for name in names), default=0) for group, names in zip(groups, headed, strict=True)]

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 COMMON = frozenset(
     """a about after again against all also an and any are as at be because been before being between both but by can
@@ -31,6 +33,12 @@ _VERSION = re.compile(
     r"\b([A-Za-z]{2,30})([ -][A-Zv]|[ -]|)(\d{1,3}(?:\.\d{1,3}){0,2}o?)"
     r"(?![\w%+]|[.,]\d| (?i:percent|thousand|million|billion|trillion|times)\b)"
 )
+_PLURAL = re.compile(r" (?:new|more|[a-z]{2,20}(?:ers|ors|ions|ents|ols|els|ays|ours|utes|ings|ies))\b")
+_ASIDE = re.compile(
+    r"\b(?:than|beat(?:s|ing)?|vs\.?|versus|over|against|behind|below|above|rival(?:s|ing)?|match(?:es|ing)|tops|trails"
+    r"|outperform(?:s|ing)?|for|on|by|from|using|like|unlike|after|since|replaces) (?:[A-Z][\w']{1,15} ){0,2}$"
+)
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+|\b[A-Za-z][a-z]{0,20}[A-Z][A-Za-z]*")
 _FIGURE = re.compile(
     r"(?<!\d)(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})((?:\.\d{1,30}){0,3})"
     r"(?:[ -]?(thousand|million|billion|trillion|bn|mn)\b|([kmbt])\b)?(%| ?per ?cent\b)?"
@@ -42,15 +50,24 @@ _SPELLED = re.compile(
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | {"’": "'"})
 
 
+class Version(NamedTuple):
+    name: str
+    number: str
+
+
 def words(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
     return [stem(word) for word in _WORD.findall(plain(text).casefold()) if word not in COMMON]
 
 
-def capitalised(text: str) -> set[str]:
-    """The stems of the words that never stand in lower case."""
-    found = set(_WORD.findall(plain(text)))
-    return {stem(word.casefold()) for word in found} - {stem(word) for word in found if word.islower()}
+def lower_case(text: str) -> set[str]:
+    """The stems of the words that stand in lower case, which is evidence that they are not names."""
+    return {stem(word) for word in _WORD.findall(plain(text)) if word.islower()}
+
+
+def proper(text: str) -> set[str]:
+    """The stems of the words that have a capital in mid-sentence, or inside them."""
+    return {stem(word.lower()) for word in _PROPER.findall(plain(text))}
 
 
 def names(text: str) -> set[str]:
@@ -62,19 +79,26 @@ def names(text: str) -> set[str]:
     return found
 
 
-def versions(text: str) -> list[tuple[str, str]]:
-    """Each name with a version, in order: `Pipit-5.1`, `Pipit v5.1` and `Pipit5.1` all give `("pipit", "5.1")`."""
-    found = []
+def versions(text: str) -> list[Version]:
+    """Each name with a version, in order: `Pipit-5.1`, `Pipit v5.1` and `Pipit5.1` are the same."""
+    return [version for version, _ in _versions(text)]
+
+
+def release(text: str) -> Version | None:
+    """The first version that the text is about, rather than one that it compares with or builds on."""
+    return next((version for version, before in _versions(text) if not _ASIDE.search(before)), None)
+
+
+def _versions(text: str) -> Iterator[tuple[Version, str]]:
     text = plain(text)
     for match in _VERSION.finditer(text):
         name, joint, number = match.groups()
-        if name.islower() or name.lower() in COMMON or name.lower() in _COUNTED:
+        word = name.lower()
+        if word in COMMON or word in _COUNTED or (name.islower() and joint == " "):
             continue
-        # "Adds 3 tools" counts things; "Pipit 3" at the end of a phrase, or before a verb, is a version.
-        if joint == " " and number.isdigit() and int(number) > 20:
-            continue
-        found.append((name.lower(), number.removesuffix(".0")))
-    return found
+        if joint == " " and number.isdigit() and (int(number) > 20 or _PLURAL.match(text, match.end())):
+            continue  # "Adds 3 tools"
+        yield Version(stem(word), number.removesuffix(".0")), text[max(0, match.start() - 30) : match.start()]
 
 
 def figures(text: str, *, counts: bool = False) -> set[str]:

@@ -1,0 +1,30 @@
+"""What kind of event a headline reports, by the verbs and nouns that news is written in."""
+
+import re
+
+_KINDS = {
+    "release": r"launch\w*|releas\w+|introduc\w+|unveil\w*|ship(?:s|ped)|debut\w*|open[- ]?sourc(?:es|ed)"
+    r"|roll(?:s|ed) out|arrives|is (?:here|out)|adds",
+    "advice": r"how to|guide|tutorial|tips|^using",
+    "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo"
+    r"|[$€£][\d.]{1,6} ?(?:[mb]n?|[mb]illion)",
+    "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
+    "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned",
+    "people": r"lay(?:s|ing)? ?offs?|laid off|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts",
+    "failure": r"outages?|breach\w*|leak(?:s|ed)?|hacked|recalls|vulnerabilit\w+|post-?mortem|shuts down",
+}
+_KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
+_OTHER_NEWS = re.compile(
+    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|partner(?:s|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops)\b",
+    re.IGNORECASE,
+)
+
+
+def kinds(headline: str) -> frozenset[str]:
+    """Two headlines about one company, of different kinds, are two stories."""
+    return frozenset(str(match.lastgroup) for match in _KIND.finditer(headline))
+
+
+def is_news(text: str) -> bool:
+    """Whether it says that something happened, as advice and opinion do not."""
+    return bool(kinds(text) - {"advice"} or _OTHER_NEWS.search(text))

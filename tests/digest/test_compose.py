@@ -1,0 +1,128 @@
+"""Which items become one story, and which stories come first."""
+
+import json
+import random
+import tracemalloc
+from dataclasses import asdict, replace
+from itertools import chain
+
+import pytest
+
+from newsdigest.config import Settings
+from newsdigest.digest import compose as composing
+from newsdigest.embeddings import Embedder
+from newsdigest.library.issue import Item
+from tests.digest.building import (
+    FUNDING,
+    FUNDING_RETOLD,
+    LULLABIES,
+    NEXT_RELEASE,
+    PIPES,
+    RELEASE,
+    compose,
+    crowd,
+    issue,
+    titles,
+)
+
+
+def compose_stream(issues):
+    return composing.compose_digest(issues, settings=Settings(), llm=None, embedder=Embedder(), earlier=[])
+
+
+def test_no_issues_and_empty_issues_make_an_empty_digest():
+    assert compose().stories == compose(issue("Ledger")).stories == ()
+
+
+def test_one_event_is_one_story_that_cites_each_message_once():
+    ledger, gossip = issue("Ledger", FUNDING, FUNDING, PIPES), issue("Gossip", FUNDING_RETOLD)
+    first, second = compose(ledger, gossip).stories
+    assert sorted(source.message_id for source in first.sources) == [ledger.issue.message_id, gossip.issue.message_id]
+    assert second.title == PIPES.title
+
+
+def test_two_versions_stay_apart_even_in_the_same_words_and_with_an_item_between_them():
+    vague = replace(RELEASE, title="Merlane releases Pipit with a longer context window")
+    digest = compose(issue("Ledger", RELEASE), issue("Gossip", NEXT_RELEASE), issue("Watch", vague))
+    assert sorted(len(story.sources) for story in digest.stories) == [1, 2]
+
+
+def test_a_link_that_a_whole_issue_shares_merges_nothing():
+    items = [replace(item, url="https://ledger.example/42") for item in (FUNDING, PIPES, LULLABIES, RELEASE)]
+    assert len(compose(issue("Ledger", *items)).stories) == 4
+
+
+def test_like_events_months_apart_are_two_stories():
+    assert len(compose(issue("Ledger", FUNDING), issue("Gossip", FUNDING_RETOLD, day=90)).stories) == 2
+
+
+def test_a_story_in_a_hundred_issues_is_still_one():
+    issues = [issue(f"Letter {n}", (FUNDING, FUNDING_RETOLD)[n % 2]) for n in range(100)]
+    assert [len(story.sources) for story in compose(*issues).stories] == [100]
+
+
+def test_two_publications_outrank_one_that_repeats_itself():
+    daily = [issue("Daily", PIPES, day=day) for day in range(5)]
+    digest = compose(*daily, issue("Ledger", FUNDING), issue("Gossip", FUNDING_RETOLD))
+    assert [len(story.sources) for story in digest.stories] == [2, 5]
+    assert digest.unique_stories == {daily[0].issue.message_id: 1}
+
+
+def test_prominence_ranks_and_the_readers_interests_outweigh_it():
+    ledger = issue("Ledger", replace(LULLABIES, prominence=0.3), replace(PIPES, prominence=0.7))
+    assert titles(compose(ledger))[0] == PIPES.title
+    assert titles(compose(ledger, interests=["music"]))[0] == LULLABIES.title
+    assert titles(compose(ledger, interests=["songs for children"]))[0] == LULLABIES.title
+
+
+def test_a_name_that_other_publications_bring_up_lifts_its_story():
+    aside = Item("Why small music models matter", "They run anywhere. " * 25 + "Look at Linnetfold.")
+    toy = replace(LULLABIES, text=f"{LULLABIES.text} Parents can buy Linnetfold now.")
+    shown = titles(compose(issue("Ledger", PIPES, toy), issue("Gossip", aside)))
+    assert shown.index(LULLABIES.title) < shown.index(PIPES.title)
+
+
+def test_an_essay_gets_a_place_in_a_week_full_of_widely_carried_news():
+    def copied(embedded, publication):
+        return replace(embedded, issue=replace(embedded.issue, publication=publication, message_id=publication))
+
+    news = [copied(embedded, f"Letter {n} {copy}") for n, embedded in enumerate(crowd(200)) for copy in "abc"]
+    essay = Item("Why benchmarks keep fooling their makers", "A test shapes what it measures. " * 200, prominence=1)
+    assert titles(compose(*news, issue("Essayist", essay)))[19] == essay.title
+
+
+def test_the_order_of_a_weeks_issues_does_not_matter():
+    issues = [issue("Ledger", FUNDING, RELEASE), issue("Gossip", FUNDING_RETOLD, PIPES, NEXT_RELEASE), *crowd(50)]
+    expected = compose(*issues)
+    for seed in range(3):
+        assert compose(*random.Random(seed).sample(issues, len(issues))) == expected
+
+
+def test_a_digest_is_bounded_and_counts_what_it_leaves_out():
+    digest = compose(*crowd(400))
+    assert [story.brief for story in digest.stories] == [False] * 20 + [True] * 15
+    assert (digest.left_out, sum(digest.unique_stories.values())) == (365, 400)
+    assert json.dumps([asdict(story) for story in digest.stories])
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_story_survives_the_edge_of_a_window(monkeypatch, direction):
+    monkeypatch.setattr(composing, "WINDOW", 40)
+    issues = [*crowd(30), issue("Ledger", FUNDING), *crowd(90), issue("Gossip", FUNDING_RETOLD, day=2), *crowd(200, 30)]
+    digest = compose(*issues[::direction])
+    assert len(digest.stories[0].sources) == 2
+    assert (len(digest.stories) + digest.left_out, sum(digest.unique_stories.values())) == (321, 320)
+
+
+def test_memory_does_not_grow_with_a_long_job(monkeypatch):
+    def peak(months):
+        tracemalloc.start()
+        try:
+            compose_stream(chain.from_iterable(crowd(50, day=30 * month) for month in range(months)))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(composing, "WINDOW", 50)
+    monkeypatch.setattr(composing, "LEADERS", 40)
+    assert peak(12) < 2.5 * peak(3)

@@ -1,0 +1,55 @@
+"""A story that was delivered returns only with something new."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from newsdigest.errors import StoreError
+from newsdigest.library.issue import Item
+from tests.digest.building import FUNDING, FUNDING_RETOLD, NEXT_RELEASE, PIPES, RELEASE, compose, crowd, issue, titles
+
+
+@pytest.fixture(scope="module")
+def earlier():
+    return [json.loads(json.dumps(compose(issue("Ledger", FUNDING, RELEASE)).memory))]
+
+
+@pytest.mark.parametrize("item", [FUNDING, FUNDING_RETOLD])
+def test_a_story_told_again_is_left_out(earlier, item):
+    digest = compose(issue("Gossip", item, PIPES, day=7), earlier=earlier)
+    assert titles(digest) == [PIPES.title]
+    assert (digest.repeats, digest.left_out, sum(digest.unique_stories.values())) == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    "news",
+    [
+        "A late investor has added $250 million.",
+        "Regulators have now frozen the deal, citing undisclosed foreign ownership among its backers.",
+    ],
+)
+def test_a_story_with_more_to_tell_is_a_follow_up_that_tells_it(earlier, news):
+    update = replace(FUNDING, text=f"{FUNDING.text} {news}")
+    digest = compose(issue("Courier", FUNDING_RETOLD, day=7), issue("Gossip", update, day=8), earlier=earlier)
+    (story,) = digest.stories
+    assert story.follow_up and news in story.summary
+    assert [source.publication for source in story.sources] == ["Gossip"]
+    assert not compose(issue("Watch", update, day=14), earlier=[digest.memory, *earlier]).stories
+
+
+def test_a_new_version_and_other_news_of_the_company_are_new_stories(earlier):
+    suit = Item("Torvane is sued over a memory patent", "A rival says the inference chip maker copied its design.")
+    digest = compose(issue("Ledger", NEXT_RELEASE, suit, day=7), earlier=earlier)
+    assert [story.follow_up for story in digest.stories] == [False, False]
+
+
+def test_only_what_was_shown_is_remembered_and_it_is_small():
+    memory = compose(*crowd(200)).memory
+    assert len(memory["stories"]) == 35 and len(json.dumps(memory)) < 30_000
+
+
+def test_a_digest_with_no_memory_is_harmless_and_a_newer_format_is_refused():
+    assert compose(issue("Ledger", PIPES), earlier=[{}, compose().memory]).stories
+    with pytest.raises(StoreError, match="newer version"):
+        compose(earlier=[{"format": 99}])
