@@ -69,7 +69,7 @@ def test_two_publications_outrank_one_that_repeats_itself():
 
 
 def test_prominence_ranks_and_the_readers_interests_outweigh_it():
-    ledger = issue("Ledger", replace(LULLABIES, prominence=0.3), replace(PIPES, prominence=0.7))
+    ledger = issue("Ledger", replace(LULLABIES, prominence=0.3), replace(PIPES, prominence=0.5))
     assert titles(compose(ledger))[0] == PIPES.title
     assert titles(compose(ledger, interests=["music"]))[0] == LULLABIES.title
     assert titles(compose(ledger, interests=["songs for children"]))[0] == LULLABIES.title

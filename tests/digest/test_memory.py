@@ -53,3 +53,21 @@ def test_a_digest_with_no_memory_is_harmless_and_a_newer_format_is_refused():
     assert compose(issue("Ledger", PIPES), earlier=[{}, compose().memory]).stories
     with pytest.raises(StoreError, match="newer version"):
         compose(earlier=[{"format": 99}])
+
+
+def test_a_late_retelling_in_wholly_other_words_is_not_a_follow_up():
+    launch = Item(
+        "Halden Labs launches Aurochs, a model that turns text into playable worlds",
+        "Aurochs builds an explorable 3D scene from one sentence. It opened to the public at $20 a month.",
+    )
+    retold = Item(
+        "Game engines have a rival in Aurochs",
+        "Halden Labs has begun selling its world model, which renders interactive places, for twenty dollars monthly.",
+    )
+    pulled = Item(
+        "Halden Labs pulls Aurochs after complaints",
+        "The world model is offline while the company investigates claims that it copied scenery from video games.",
+    )
+    earlier = [compose(issue("Ledger", launch)).memory]
+    assert not compose(issue("Gossip", retold, day=7), earlier=earlier).stories
+    assert [story.follow_up for story in compose(issue("Gossip", pulled, day=7), earlier=earlier).stories] == [True]

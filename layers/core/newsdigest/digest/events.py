@@ -18,6 +18,11 @@ _OTHER_NEWS = re.compile(
     r"\b(?:announc(?:es|ed)|publish(?:es|ed)|partner(?:s|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops)\b",
     re.IGNORECASE,
 )
+_DEVELOPMENT = re.compile(
+    r"\b(?:now|again|no longer|updat\w+|expand\w*|extend\w*|cuts?|drops|delay\w*|pull(?:s|ed)|paus\w+|halt\w*|revers\w+"
+    r"|withdr\w+|confirm\w*|den(?:ies|ied)|respon(?:ds|ded)|admit\w*|fix(?:es|ed)|approv\w+|comes to|gains|gets)\b",
+    re.IGNORECASE,
+)
 
 
 def kinds(headline: str) -> frozenset[str]:
@@ -28,3 +33,8 @@ def kinds(headline: str) -> frozenset[str]:
 def is_news(text: str) -> bool:
     """Whether it says that something happened, as advice and opinion do not."""
     return bool(kinds(text) - {"advice"} or _OTHER_NEWS.search(text))
+
+
+def is_development(text: str) -> bool:
+    """Whether it is worded as a change to something known."""
+    return bool(_DEVELOPMENT.search(text))

@@ -27,8 +27,8 @@ _GREETING = re.compile(
     re.IGNORECASE,
 )
 _PITCH = re.compile(
-    r"\b(?:please subscribe|subscribe (?:now|here|today)|your subscription|(?:becom\w+ an?|our|my) (?:\w+ )?subscribers?"
-    r"|(?:this|today['’]s|my|our) newsletter)\b",
+    r"\b(?:please subscribe|subscribe (?:now|here|today)|your subscription"
+    r"|(?:becom\w+ an?|our|my) (?:\w+ )?subscribers?|(?:this|today['’]s|my|our) newsletter)\b",
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"^(?:\[[A-Z ]{3,20}\]|Summary|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE)

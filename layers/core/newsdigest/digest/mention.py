@@ -58,10 +58,10 @@ Group = tuple[Mention, ...]  # the mentions of one story
 def mentions_in(embedded: Embedded) -> list[Mention]:
     issue = embedded.issue
     vectors = embedded.leads if issue.items else ()
-    return [_mention(issue, place, item, vectors[place]) for place, item in enumerate(issue.items)]
+    return [mention_of(issue, place, item, vectors[place]) for place, item in enumerate(issue.items)]
 
 
-def _mention(issue: Issue, position: int, item: Item, vector: Vectors) -> Mention:
+def mention_of(issue: Issue, position: int, item: Item, vector: Vectors) -> Mention:
     title = headlines.headline(item.title, item.text)
     opening = f"{title}. {item.text[:OPENING]}"
     return Mention(

@@ -22,10 +22,12 @@ ECHO = 0.3
 ANNOUNCEMENT = 0.3
 LARGE_SUM = 0.6
 POOR_TITLE = 0.8
+FOLLOW_UP = 0.3  # the share of its coverage that a story loses for being known already
 NOTHING_MORE = 0.3  # for a lone title with no text to add
 INTEREST = 0.5  # and as a share of the coverage, so that it tells in a heavy week too
 SAME_ISSUE = 0.08  # for each higher story that also rests on one issue alone
 SAME_SUBJECT = 0.6  # what is left of a score when a higher story is about the same release
+ON_TOPIC = 0.15, 0.35  # cosines from no match to a full one; a few words are never very near a paragraph
 ESSAYS = 2
 ECHO_STORIES = 4  # a name that heads more than these is a company or a field, not an event
 
@@ -57,16 +59,18 @@ class Interests:
     def __init__(self, settings: Settings, embedder: Embedder) -> None:
         topics = [*settings.interests, *settings.products]
         self._words = [words for topic in topics if (words := set(terms.words(topic)))]
-        self._vectors = embedder.embed(topics) if topics else None
+        self._vectors = None
+        if topics:
+            # Every story here is about AI, so that part of a topic's meaning would match them all.
+            vectors = embedder.embed(["AI, artificial intelligence", *topics])
+            self._vectors = vectors[1:] - np.outer(vectors[1:] @ vectors[0], vectors[0])
 
     def matches(self, groups: Sequence[Group]) -> list[float]:
         """From 0 to 1 for each story."""
         if self._vectors is None or not groups:
             return [0] * len(groups)
         cosines = np.array([centre(group) for group in groups]) @ self._vectors.T
-        # Everything here is somewhat near "AI agents", so a story has to be nearer than most.
-        usual = np.clip(np.median(cosines, axis=0) + 0.05, 0.15, 0.35)
-        near = np.clip((cosines - usual).max(axis=1) / 0.25, 0, 1).tolist()
+        near = np.interp(cosines.max(axis=1), ON_TOPIC, (0, 1)).tolist()
         named = [any(words <= mention.words for words in self._words for mention in group) for group in groups]
         return list(map(max, near, map(float, named)))
 
@@ -78,7 +82,7 @@ def scored(candidates: Sequence[Candidate], likeness: Likeness, interests: Inter
     for candidate, echo, match in zip(candidates, _echoes(groups, likeness), interests.matches(groups), strict=True):
         coverage = _coverage(candidate.mentions)
         score = coverage + _newsworthiness(candidate.mentions) + ECHO * echo + INTEREST * match * (1 + coverage)
-        result.append(replace(candidate, score=score))
+        result.append(replace(candidate, score=score - FOLLOW_UP * coverage * bool(candidate.told)))
     return result
 
 

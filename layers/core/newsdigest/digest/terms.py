@@ -47,7 +47,7 @@ _SPELLED = re.compile(
     rf"\b({'|'.join(_NUMBERS)})(?:-({'|'.join(list(_NUMBERS)[:9])}))?( hundred)?\b"
     r"(?=([ -](?:thousand|[mb]illion|trillion|per ?cent|times|dollar|second|minute|hour|day|week|month|year))?)"
 )
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | {"’": "'"})
+_DASH = re.compile("[‐‑‒–−]")
 
 
 class Version(NamedTuple):
@@ -123,7 +123,7 @@ def figures(text: str, *, counts: bool = False) -> set[str]:
 
 def plain(text: str) -> str:
     """Fold the typographic variants of letters, digits and hyphens."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_DASHES)
+    return text if text.isascii() else _DASH.sub("-", unicodedata.normalize("NFKC", text)).replace("’", "'")
 
 
 @lru_cache(maxsize=20_000)
