@@ -1,11 +1,11 @@
 """Split an issue of a newsletter into its items.
 
 Either MIME part becomes blocks (`parts`). Headings are found (`headings`), then ads and boilerplate are taken out
-(`ads`, `clutter`). What is left is grouped into pieces (`outline`, `entries`), and each gets a title and a link
-(`compose`).
+(`ads`, `clutter`). What is left is grouped into pieces (`sections`, `outline`, `entries`), less any that are selling
+something (`pitches`), and each piece gets a title and a link (`titles`, `compose`).
 """
 
-from newsdigest.digest.items.ads import drop_labelled
+from newsdigest.digest.items.ads import drop_marked_ads
 from newsdigest.digest.items.clutter import drop_boilerplate, drop_contents, trim_footer, trim_masthead
 from newsdigest.digest.items.compose import compose
 from newsdigest.digest.items.headings import mark_headings
@@ -25,7 +25,7 @@ def split_issue(message: Message) -> Issue:
     url = web_version(blocks, subject, message.address) or web_version(other_part, subject, message.address)
 
     # Ads go first, as a sponsor is often credited in the masthead.
-    blocks, sponsors = drop_labelled(mark_headings(blocks), publication)
+    blocks, sponsors = drop_marked_ads(mark_headings(blocks), publication)
     blocks = drop_boilerplate(drop_contents(trim_footer(trim_masthead(blocks, publication))))
     return Issue(
         message_id=message.message_id,
@@ -33,7 +33,7 @@ def split_issue(message: Message) -> Issue:
         address=message.address,
         subject=message.subject,
         date=message.date,
-        items=compose(outline(blocks, subject, sponsors, publication), subject, url),
+        items=compose(outline(blocks, subject, sponsors), subject, url),
         url=url,
         to=message.headers.get("to", ""),
         labels=tuple(sorted(message.labels)),

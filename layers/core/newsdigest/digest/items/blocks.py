@@ -1,14 +1,14 @@
 """The paragraphs of an issue, in one form whether they came from HTML or from text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from newsdigest.digest.links import clean_url, is_tracker, unwrap
 
 # A heading's rank is about its size in pixels. These stand in where there is no size to read.
 GUESSED = 1  # only its shape says that it is a heading
 BOLD = 16
-CERTAIN = 24  # the layout says that a story starts here
+HEADLINE = 24
 
 INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u034f\u180e\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069"
@@ -34,6 +34,7 @@ class Block:
     text: str  # empty for a bare link
     links: tuple[Link, ...] = ()
     rank: int = 0  # how large a heading it is, or 0 for none
+    certain: bool = False  # the layout says that a story starts at this heading
     lead: str = ""  # its opening words, if they are bold or linked
     lead_linked: bool = False
     linked: bool = False  # it had a link, even if the address was lost or refused
@@ -59,3 +60,18 @@ def tidy(text: str) -> str:
 
 def length(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
+
+
+def with_sentences(block: Block, remaining: list[str]) -> Block:
+    """The block with only these sentences, and only the links whose words are still in it."""
+    text = " ".join(remaining)
+    links = tuple(link for link in block.links[:100] if link.label and link.label in text)
+    lead = block.lead if text.startswith(block.lead) else ""
+    return replace(block, text=text, links=links, lead=lead, lead_linked=block.lead_linked and bool(lead))
+
+
+def with_blurb(title: Block, blurb: Block) -> Block:
+    """One entry of a list, from a title on a line of its own and the line under it."""
+    joint = " " if title.text.endswith((":", ".", "?", "!")) else ": "
+    text, linked = f"{title.text}{joint}{blurb.text}", title.linked or blurb.linked
+    return replace(title, text=text if blurb.text else title.text, links=title.links + blurb.links, linked=linked)

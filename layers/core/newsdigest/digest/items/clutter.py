@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import replace
+from itertools import dropwhile, pairwise
 
-from newsdigest.digest.items.blocks import Block, length
+from newsdigest.digest.items.blocks import Block, length, with_sentences
 from newsdigest.digest.items.wording import (
     ends_sentence,
     is_news,
+    is_section_name,
     keywords,
+    leans_back,
     phrases,
     plain,
     sentences,
@@ -28,7 +31,7 @@ HOUSEKEEPING = phrases(
     r"all rights reserved|our privacy policy|you agree to|powered by (?:beehiiv|ghost|mailchimp|buttondown|kit)",
     r"thank(?:s| you)(?: so much)? for (?:reading|being here|subscribing)|see you (?:next|tomorrow|soon|in the next|on)",
     r"that(?:'s| is) (?:all|it) for (?:today|this|now)|that's a wrap|until next (?:time|week)",
-    r"reader-supported|consider (?:becoming|subscribing|sponsoring|supporting|upgrading)|support (?:my|our|this) work",
+    r"reader-supported|consider (?:becoming|subscribing|sponsoring|supporting|upgrading)|support(?:ing)? (?:my|our|this) work",
     r"subscribe (?:for free|now|today|here|to (?:get|receive|our|my)|and)|please (?:subscribe|share|forward|like)",
     r"(?:become|becoming) (?:a )?(?:free or )?(?:paid|premium|paying)|(?:my|our) (?:paid|premium) (?:subscri|member)\w+",
     r"upgrade (?:to (?:paid|read|premium)|today|now|your subscription)|go paid|subscribers get (?:all|full)",
@@ -50,18 +53,21 @@ MENU_WORD = (
     r"(?:sign ?up|subscribe|advertise|archives?|share|like|comment|restack|upgrade|shop|forward|careers|faq|sponsor"
     r"|follow(?: us)? on \w+|work with us|(?:view|read) online|submit a tip|website|home|twitter|linkedin|instagram)"
 )
+ONLINE = phrases("online|browser|the web|forwarded")
 MENU = re.compile(rf"(?:{MENU_WORD}\W{{0,4}}){{1,8}}")
 GREETING = re.compile(
     r"(?:(?:hi|hey|hello|dear|howdy|greetings|gm|good (?:morning|afternoon|evening)|happy \w+day|welcome(?: back)?)\b"
     r"(?:,? [\w'’-]+){0,4}[.,!:]*|welcome (?:back )?to .{1,150}|let['’]s (?:dive|get|jump) (?:right )?(?:in|to|into|started)\b.{0,25}"
     r"|in case you missed it.{0,60}:|here(?:['’]s| is| are) (?:what|this week|today|the must).{0,45}[:.]"
-    r"|(?:best|cheers|love|regards|thanks)[,!]|(?:plus|also)[:,] [^.]{1,150})"
+    r"|(?:best|cheers|love|regards|thanks)[,!])"
 )
 CONTENTS = re.compile(
     r"(?:(?:here's )?(?:what's )?(?:in|inside) (?:today's|this(?: week's)?) [\w ]{3,30}|(?:table of )?contents"
     r"|(?:here's )?what(?:'s inside| we(?:'ll| will)? cover(?: today)?)|on (?:the menu|deck)(?: today)?"
-    r"|today's (?:menu|agenda|lineup|topics)|(?:next|this) week (?:in|on) (?!ai\b)[\w ]{3,30}|coming up)\W{0,3}"
+    r"|today's (?:menu|agenda|lineup|topics|issue|edition)|(?:next|this) week (?:in|on) (?!ai\b)[\w ]{3,30}|coming up)\W{0,3}"
 )
+PERSONAL = phrases("you|your|we|our|us|i|my|me|here")
+TEASER = re.compile(r"\W{0,4}plus[:,] (?!.*\. ).{1,150}", re.IGNORECASE)
 MAX_CONTENTS_LINE = 170
 
 
@@ -70,26 +76,24 @@ def trim_masthead(blocks: list[Block], publication: str) -> list[Block]:
     start = read = 0
     limit = min(600, length(blocks) // 3)
     for index, block in enumerate(blocks[:14]):
-        if len(block.text) > 200 or read > limit or (block.rank and block.links and is_news(block.text)):
+        if len(block.text) > 200 or read > limit or (block.links and is_news(block.text)):
             break
-        if _is_menu(block) or (
-            len(block.text) < 100
-            and re.search(r"online|browser|the web|forwarded", block.text.lower())
-            and _is_boilerplate(block)
-        ):
+        if _is_menu(block) or (len(block.text) < 100 and ONLINE.search(plain(block.text)) and _is_boilerplate(block)):
             start = index + 1
         read += len(block.text)
-    name = words(publication)
+    top, rest = blocks[start : start + 8], blocks[start + 8 :]
+    return [block for block in top if not _is_nameplate(block, publication)] + rest
 
-    def is_nameplate(block: Block) -> bool:
-        said = words(block.text) if len(block.text) < 80 else []
-        return (
-            said[: len(name)] == name
-            and (len(said) == len(name) or any(map(str.isdigit, said[len(name) :][:2])))
-            and len(said) <= len(name) + 3
-        )
 
-    return [block for index, block in enumerate(blocks[start:]) if index > 8 or not is_nameplate(block)]
+def _is_nameplate(block: Block, publication: str) -> bool:
+    """The publication's name, perhaps with a date; the author's; or a teaser for the stories below."""
+    if len(block.text) > 160:
+        return False
+    said, name = words(block.text), words(publication)
+    after = said[len(name) :]
+    named = said[: len(name)] == name and len(after) <= 3 and (not after or any(map(str.isdigit, after)))
+    author = block.is_link and not block.rank and not block.depth and len(said) == 2 and block.text.istitle()
+    return named or author or bool(TEASER.fullmatch(block.text))
 
 
 def trim_footer(blocks: list[Block]) -> list[Block]:
@@ -98,34 +102,33 @@ def trim_footer(blocks: list[Block]) -> list[Block]:
     for index in range(len(blocks) - 1, max(len(blocks) - 80, 0), -1):
         block = blocks[index]
         size = len(block.text)
-        if _is_boilerplate(block) and (not _kept_sentences(block) or _follows_footer(blocks, index)):
+        if _is_boilerplate(block) and not any(map(is_news, kept := _beside_boilerplate(block))):
             gain += 100
-            if gain > best:
-                end, best = index, gain
+            if gain > best and (not kept or _is_boilerplate(blocks[index - 1]) or index > len(blocks) / 2 > 5):
+                end, best = index + (bool(kept) and size > 800), gain
         elif is_news(block.text) or (ends_sentence(block.text) and size > 60) or (block.linked and size > 45):
             gain -= 100 + size / 2
         else:
             gain -= 5
+        if gain < best - 2000:
+            break
     return blocks[:end]
-
-
-def _follows_footer(blocks: list[Block], index: int) -> bool:
-    return not _kept_sentences(blocks[index - 1])
 
 
 def drop_contents(blocks: list[Block]) -> list[Block]:
     """Drop lists that announce themselves as the contents, and early lines that a later heading repeats."""
     dropped: set[int] = set()
-    for index, block in enumerate(blocks[:60]):
+    for index, (block, following) in enumerate(pairwise(blocks[:60])):
         label = plain(undecorated(block.text[:80])).strip()
-        if index not in dropped and (CONTENTS.fullmatch(label) or (label == "summary" and block.rank)):
+        todays = label.startswith("today's ") and len(label.split()) == 2 and not is_section_name(label)
+        listing = (label == "summary" and following.rank) or (todays and following.depth and not following.linked)
+        if index not in dropped and (CONTENTS.fullmatch(label) or listing):
             end = _end_of_contents(blocks, index)
-            if length(blocks[end:]) > length(blocks[index:end]) and (end > index + 1 or label != "summary"):
+            if length(blocks[end:]) > length(blocks[index:end]):
                 dropped.update(range(index, end))
     titles = [(index, keywords(block.text)) for index, block in enumerate(blocks[:400]) if block.rank]
-    for index, block in enumerate(blocks[:30]):
-        bodiless = not block.rank or any(following.rank for following in blocks[index + 1 : index + 2])
-        if bodiless and len(block.text) < MAX_CONTENTS_LINE and not block.text.endswith("."):
+    for index, (block, following) in enumerate(pairwise(blocks[:30])):
+        if (following.rank or not block.rank) and len(block.text) < MAX_CONTENTS_LINE and block.text[-1] != ".":
             said = keywords(block.text)
             if len(said) > 2 and any(at > index + 1 and share(said, title) > 0.75 for at, title in titles):
                 dropped.add(index)
@@ -134,57 +137,36 @@ def drop_contents(blocks: list[Block]) -> list[Block]:
 
 def _end_of_contents(blocks: list[Block], start: int) -> int:
     """The entries are short lines. Headings at their end belong to the story that follows."""
-    end = last_entry = start + 1
-    bulleted = False
-    while end < len(blocks) and len((block := blocks[end]).text) < MAX_CONTENTS_LINE:
-        if end > start + 1 and (
-            block.parted or (bulleted and not block.depth and not block.rank and len(block.text) > 40)
-        ):
+    end = start + 1
+    for at in range(start + 1, min(len(blocks), start + 80)):
+        block = blocks[at]
+        prose = not block.depth and not block.rank and ends_sentence(block.text)
+        # Sentences can be entries too, but only in a list that began with one.
+        is_story = prose and at > start + 1 and (blocks[at - 1].rank or not ends_sentence(blocks[start + 1].text))
+        if len(block.text) >= MAX_CONTENTS_LINE or block.certain or is_story or (block.parted and at > start + 1):
             break
-        if (
-            not block.rank
-            and not block.depth
-            and blocks[end - 1].rank
-            and end > start + 1
-            and ends_sentence(block.text)
-        ):
-            break
-        bulleted = bulleted or bool(block.depth)
-        end += 1
-        last_entry = last_entry if block.rank else end
-    return last_entry
+        end = end if block.rank else at + 1
+    return end
 
 
 def drop_boilerplate(blocks: list[Block]) -> list[Block]:
     """Take out housekeeping and greetings, sentence by sentence where they share a paragraph with news."""
     kept = []
     for index, block in enumerate(blocks):
-        if block.quoted or (block.rank and is_news(block.text)):
-            kept.append(block)
-            continue
-        if _is_boilerplate(block):
-            block = without_sentences(block, _kept_sentences(block))
-        if index < 8 or len(block.text) < 70:
-            parts = sentences(block.text)
-            while (
-                parts
-                and len(parts[0]) < 170
-                and GREETING.fullmatch(undecorated(parts[0]).lower())
-                and not block.rank > 20
-            ):
-                parts.pop(0)
-            if (text := " ".join(parts)) != block.text:
-                block = replace(block, text=text, lead="", lead_linked=False)
+        if not block.quoted and not (block.rank and is_news(block.text)):
+            if _is_boilerplate(block):
+                block = with_sentences(block, _beside_boilerplate(block))
+            if (index < 8 or len(block.text) < 70) and not (block.rank and block.is_link):
+                block = _without_greeting(block)
         if block.text:
             kept.append(block)
     return kept
 
 
-def without_sentences(block: Block, remaining: list[str]) -> Block:
-    """The block with only these sentences, and only the links whose words are still in it."""
-    text = " ".join(remaining)
-    links = tuple(link for link in block.links if link.label and link.label in text)
-    return replace(block, text=text, links=links, lead=block.lead if text.startswith(block.lead) else "")
+def _without_greeting(block: Block) -> Block:
+    parts = sentences(block.text)
+    rest = list(dropwhile(lambda part: len(part) < 170 and GREETING.fullmatch(undecorated(part).lower()), parts))
+    return block if len(rest) == len(parts) else replace(block, text=" ".join(rest), lead="", lead_linked=False)
 
 
 def _is_menu(block: Block) -> bool:
@@ -196,22 +178,15 @@ def _is_boilerplate(block: Block) -> bool:
     return bool(HOUSEKEEPING.search(text) or (len(text) < 200 and SIGNATURE.match(text, 1))) or _is_menu(block)
 
 
-def _kept_sentences(block: Block) -> list[str]:
-    """What is not boilerplate. The sentences around a plea are mostly more of it, and give that away by "you" or "we"."""
-    if not _is_boilerplate(block):
-        return [block.text]
+def _beside_boilerplate(block: Block) -> list[str]:
+    """The sentences worth keeping. Those around a plea are mostly more of it, and show that by a "you" or a "we"."""
     parts = sentences(block.text)
     rest = [part for part in parts if not HOUSEKEEPING.search(plain(part))]
     if len(rest) == len(parts):
         return []
     impersonal = [part for part in rest if len(part) > 30 and not PERSONAL.search(plain(part))]
-    if sum(map(len, impersonal)) > 0.6 * len(block.text) or len(block.text) > 800:
+    informs = rest[:1] == parts[:1] or any(is_news(part) or re.search(r"\d", part) for part in impersonal)
+    if len(block.text) > 800 or (informs and sum(map(len, impersonal)) > 0.6 * len(block.text)):
         return rest
-    return (
-        impersonal
-        if any(map(is_news, impersonal)) or (impersonal and impersonal[0] == parts[0] and len(parts[0]) > 60)
-        else []
-    )
-
-
-PERSONAL = phrases("you|your|we|our|us|i|my|me|here")
+    opens = impersonal[:1] == parts[:1] and len(parts[0]) > 60 and not leans_back(parts[0])
+    return impersonal if opens or any(map(is_news, impersonal)) else []

@@ -1,144 +1,74 @@
-"""Make an item of a piece: its title, its text, its best link and its prominence."""
+"""Make an item of each piece that is worth one, with its best link and its prominence."""
 
 import re
 from urllib.parse import urlsplit
 
-from newsdigest.digest.items.blocks import Block, Link, length
-from newsdigest.digest.items.entries import run_in
-from newsdigest.digest.items.outline import ESSAY_LABEL, Piece
-from newsdigest.digest.items.wording import (
-    FUNCTION_WORDS,
-    is_section_name,
-    is_story_part,
-    keywords,
-    sentences,
-    share,
-    undecorated,
-    words,
-)
+from newsdigest.digest.items.blocks import Link, length
+from newsdigest.digest.items.outline import Piece
+from newsdigest.digest.items.titles import says_little, title_and_text
+from newsdigest.digest.items.wording import ends_sentence, is_news, keywords, share, topics
 from newsdigest.digest.links import is_personal
 from newsdigest.library.issue import Item
 
-MAX_TITLE_LENGTH = 130
-MIN_OPENING = 200  # characters; less than this before the first story is only a hello
-NUMBERING = re.compile(r"(?:\d{1,2}[.)]|#\d{1,2}:?|\[[\d.]{1,4}\]|[*•]) +")
-ANNOTATION = re.compile(
-    r" ?[(\[](?:\d+ min(?:ute)?s?(?: \w+)?|github repo|website|video|pdf|link|paper|activity: \d+)[)\]]", re.IGNORECASE
-)
-CLAUSE_END = re.compile(r", (?!\d)|; |: | ?[—–] ?| - | \(| (?=(?:that|which|while|with|after|by|to|for|in) )")
+HELLO = 200  # characters; an introduction shorter than this says nothing that the stories do not
+LONG_READ = 1500
+A_NAME = re.compile(r"[a-z,] (?!AI\b|I\b)[A-Z]|\d")
 NOT_AN_ARTICLE = re.compile(
-    r"/(?:subscribe|signup|sign-up|upgrade|login|account|authors?|intent|sharer?|feedback|pricing|app-link|@[^/]*$)(?:[/.]|$)"
+    r"/(?:subscribe|signup|sign-up|upgrade|login|account|authors?|intent|sharer?|feedback|app-link|@[^/]*$)(?:[/.]|$)"
     r"|\.(?:png|jpe?g|gif|webp)$"
 )
-SOCIAL_HOSTS = ("x.com", "twitter.com", "linkedin.com", "bsky.app", "threads.net", "instagram.com", "wikipedia.org")
+SOCIAL_SITES = {"x.com", "twitter.com", "linkedin.com", "bsky.app", "threads.net", "instagram.com", "wikipedia.org"}
 
 
 def compose(pieces: list[Piece], subject: str, issue_url: str | None) -> tuple[Item, ...]:
+    pieces = [piece for piece in pieces if not _is_aside(piece)] or pieces[:1]
+    if len(pieces) > 2 and _is_hello(pieces[0]):
+        del pieces[0]
+    first = next((piece for piece in pieces if piece.kind != "introduction"), None)
+    subject_topics = topics(subject)
+    # A subject that lists the stories is no title for the letter that comes before them.
+    headings = [keywords(piece.heading.text) for piece in pieces[1:20] if piece.heading]
+    lists_stories = sum(any(len(topic & heading) > 1 for heading in headings) for topic in subject_topics) > 1
     items: dict[tuple[str, str], Item] = {}
     for piece in pieces:
-        if piece.kind == "opening" and length(piece.body) < MIN_OPENING and len(pieces) > 1:
-            continue
-        title, text = _title_and_text(piece, subject, alone=len(pieces) == 1)
-        if not title or (piece.kind == "entry" and _is_aside(piece, text)):
-            continue
+        is_lead = len(pieces) == 1 or (piece is first and not lists_stories)
+        title, text = title_and_text(piece, subject, is_lead)
         blocks = [piece.heading, *piece.body] if piece.heading else piece.body
         links = [link for block in blocks for link in block.links if link.tracker or not is_personal(link.url)]
-        urls = [link.url for link in links if not link.tracker] or [link.url for link in links]
-        own_words = piece.kind in ("essay", "opening") and not (piece.heading and piece.heading.links)
+        links = [link for link in links if not link.paid]
         # An essay is not about the first thing that it cites.
-        url = issue_url if own_words and (issue_url or len(text) > 1500) else _best_link(piece, links, title)
-        ordered = tuple(dict.fromkeys(sorted(urls, key=lambda other: other != url)))
-        prominence = _prominence(piece, title, text, len(items), subject)
-        items.setdefault((title, text), Item(title, text, url, ordered, prominence))
+        own_words = piece.kind in ("essay", "introduction") and not (piece.heading and piece.heading.links)
+        url = issue_url if own_words and (issue_url or len(text) > LONG_READ) else _best_link(piece, links, title)
+        urls = [link.url for link in links if not link.tracker] or [link.url for link in links]
+        urls.sort(key=lambda other: other != url)
+        prominence = _prominence(piece, title, len(text), len(items), subject_topics)
+        if title and text:
+            items.setdefault((title, text), Item(title, text, url, tuple(dict.fromkeys(urls)), prominence))
     return tuple(items.values())
 
 
-def _title_and_text(piece: Piece, subject: str, alone: bool) -> tuple[str, str]:
-    paragraphs = [block.text for block in piece.body]
+def _is_aside(piece: Piece) -> bool:
+    """A hello, a signature, or a line that fills a gap in a list."""
+    size, linked = length(piece.body), any(block.linked for block in piece.body)
     if piece.heading:
-        title = _cleaned(piece.heading.text)
-        if label := ESSAY_LABEL.match(title):
-            title = title[label.end() :].strip() or _cleaned(subject)
-        paragraphs = paragraphs or [title]
-        if _says_little(title, piece):
-            title = _headline(paragraphs) or title
-    elif piece.kind == "entry":
-        title, paragraphs[0] = _entry_title(piece.body[0])
-    else:
-        listed = len(re.split(r"[,;|+] ", subject)) > 2 and not alone
-        title = _cleaned(subject) if piece.kind == "essay" and not listed else ""
-        if len(paragraphs) > 1 and _cleaned(paragraphs[0]) == title:
-            del paragraphs[0]
-        title = title or _headline(paragraphs)
-    return _clipped(title, 2 * MAX_TITLE_LENGTH), "\n\n".join(paragraphs)
-
-
-def _entry_title(block: Block) -> tuple[str, str]:
-    """The entry's own title and the rest of it, or else its first sentence and all of it."""
-    lead = run_in(block)
-    title, rest = _cleaned(lead), block.text[len(lead) :].lstrip()
-    if len(title.split()) < 3 or is_story_part(title) or is_section_name(title):
-        return _headline([block.text]), block.text
-    if note := ANNOTATION.match(rest):
-        rest = rest[note.end() :]
-    rest = rest.lstrip(":—–-.” ")
-    return title, rest if len(rest) > 40 and not rest[0].islower() else block.text
-
-
-def _says_little(title: str, piece: Piece) -> bool:
-    """A column's standing name, or a bare product name, where the first sentence would say what happened."""
-    if is_section_name(title) or is_story_part(title):
-        return True
-    if len(title.split()) > 2 or not piece.body or (piece.heading and piece.heading.is_link):
         return False
-    named = share(keywords(title), keywords(piece.body[0].text[:300])) > 0.5
-    return not named or len(piece.body[0].text) < MAX_TITLE_LENGTH
-
-
-def _headline(paragraphs: list[str]) -> str:
-    """The first sentence that is long enough to say something."""
-    found = [sentence for paragraph in paragraphs[:2] for sentence in sentences(paragraph[:800])[:3]]
-    sentence = next((sentence for sentence in found if len(sentence.split()) > 4), found[0] if found else "")
-    label, colon, rest = sentence.partition(": ")
-    if colon and (is_story_part(label) or is_section_name(label)):
-        sentence = rest
-    return _clipped(_cleaned(sentence), MAX_TITLE_LENGTH)
-
-
-def _cleaned(title: str) -> str:
-    title = ANNOTATION.sub("", undecorated(title.replace(" → ", " to "))).strip()
-    if number := NUMBERING.match(title):
-        title = title[number.end() :]
-    title = title.rstrip(":,;—–- ") if title.endswith("..") else title.rstrip(":.,;—–- ")
-    inner = title.removeprefix("“").removesuffix("”")
-    return inner if title.startswith("“") and "”" not in inner else title
-
-
-def _clipped(title: str, limit: int) -> str:
-    """End at a clause if one ends in time, preferring punctuation to a preposition."""
-    if len(title) <= limit:
-        return title
-    ends = [
-        end
-        for end in CLAUSE_END.finditer(title, 35, limit + 1)
-        if title.count("(", 0, end.start()) == title.count(")", 0, end.start())
-    ]
-    marked = [end for end in ends if end[0] != " " and len(title[end.end() :].split(",")[0].split()) > 2]
-    for end in reversed(marked or ends):
-        if title[: end.start()].rpartition(" ")[2].lower() not in FUNCTION_WORDS:
-            return title[: end.start()].rstrip(",") + ("" if marked else "…")
-    return (title[:limit].rpartition(" ")[0] or title[:limit]) + "…"
-
-
-def _is_aside(piece: Piece, text: str) -> bool:
-    """A line that introduces a list or fills a gap in it."""
     first = piece.body[0]
-    if any(block.linked for block in piece.body):
-        return len(words(text[:100])) < 2
-    return len(text) < 30 or (
-        len(text) < 100
-        and (text.endswith(":") or not (first.depth or first.lead or first.text[-1].isalnum() or first.text[-1] == "."))
-    )
+    if is_news(first.text):
+        return False
+    if piece.kind == "introduction":
+        return size < HELLO or not any(A_NAME.search(block.text) and ends_sentence(block.text) for block in piece.body)
+    if piece.kind == "entry" and linked:
+        return size < 30 and len(first.text.split()) < (2 if first.depth else 4)
+    return piece.kind == "entry" and size < (30 if first.depth or first.lead else 60)
+
+
+def _is_hello(piece: Piece) -> bool:
+    """A line or two on what is to come, under a heading that is the same every day."""
+    if not piece.heading or not 0 < length(piece.body) < HELLO or piece.heading.linked:
+        return False
+    title, first = piece.heading.text, piece.body[0]
+    standing = says_little(piece, title) and not keywords(title) & keywords(first.text)
+    return standing and not any(block.linked or is_news(block.text) for block in piece.body)
 
 
 def _best_link(piece: Piece, links: list[Link], title: str) -> str | None:
@@ -147,23 +77,22 @@ def _best_link(piece: Piece, links: list[Link], title: str) -> str | None:
     buttons = {block.links[-1] for block in piece.body if block.button and block.links}
     said = keywords(title)
 
-    def merit(link: Link) -> tuple[bool, bool, float]:
+    def merit(link: Link) -> tuple[bool, float]:
         parts = urlsplit(link.url)
-        host = (parts.hostname or "").removeprefix("www.")
-        aside = host.endswith(SOCIAL_HOSTS) or not parts.path.strip("/")
-        matches = len(said & keywords(f"{parts.path} {link.label}"[:300]))
-        score = 4 * (link in titled) + 1.5 * (link in buttons) - 2 * aside + min(matches, 3) / 2 + (link is links[0])
-        return not link.paid, not link.tracker, score
+        aside = ".".join((parts.hostname or "").split(".")[-2:]) in SOCIAL_SITES or not parts.path.strip("/")
+        matches = len(said & keywords(f"{link.label} {'' if link.tracker else parts.path}"[:300]))
+        placed = 4 * (link in titled) + 1.5 * (link in buttons) + (link is links[0])
+        return not link.tracker, placed + min(matches, 3) / 2 - 2 * aside
 
     candidates = [link for link in links[:40] if link in titled or not NOT_AN_ARTICLE.search(urlsplit(link.url).path)]
     return max(candidates, key=merit).url if candidates else None
 
 
-def _prominence(piece: Piece, title: str, text: str, position: int, subject: str) -> float:
-    if piece.kind == "opening":
+def _prominence(piece: Piece, title: str, size: int, position: int, subject_topics: list[set[str]]) -> float:
+    """Coming early, being long and being named in the subject count alike, and having a heading a little."""
+    if piece.kind == "introduction":
         return 0.1
     said = keywords(title)
-    topics = [keywords(topic) for topic in re.split(r"[,;|+] ", subject)[:10]]
-    named = max(share(topic, said) * (len(topic & said) > 1 or len(topic) == 1) for topic in topics)
-    score = 0.3 / (1 + position / 3) + 0.3 * min(len(text) / 2000, 1) ** 0.5 + 0.3 * min(named / 0.6, 1)
-    return round(score + 0.1 * (piece.kind != "entry"), 2)
+    named = max(share(topic, said) if len(topic & said) > 1 or len(topic) == 1 else 0 for topic in subject_topics)
+    signs = 1 / (1 + position / 3) + min(size / 2000, 1) ** 0.5 + min(named / 0.6, 1)
+    return round(float(0.3 * signs + 0.1 * (piece.kind != "entry")), 2)

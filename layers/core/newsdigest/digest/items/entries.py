@@ -10,12 +10,12 @@ SHOUTED = re.compile(r"([^a-z]{12,160}?) [—–-] ")
 
 
 def is_list(body: list[Block], expected: bool) -> bool:
-    """Whether most of a section is separate news. Less proof is needed where its heading leads one to expect it."""
+    """Whether most of a section is separate news. Less proof is needed where its place leads one to expect that."""
     blocks = [block for block in body if not _is_label(block)]
-    if not blocks or any(is_story_part(block.text) for block in blocks if not block.depth):
+    if len(blocks) < 2 or any(is_story_part(block.text) for block in blocks if not block.depth):
         return False
     if not expected:
-        starts = [b for b in blocks if b.linked and (is_news(b.text) or (b.lead_linked and len(run_in(b).split()) > 3))]
+        starts = [block for block in blocks if block.linked and (is_news(block.text) or _has_headline(block))]
         return len(starts) >= 3 and length(starts) > 0.6 * length(blocks)
     starts = [block for block in blocks if _announces(block) or (block.depth and block.linked)]
     if len(starts) < 2:
@@ -24,59 +24,66 @@ def is_list(body: list[Block], expected: bool) -> bool:
     return (opens and len(starts) >= len(blocks) / 5) or length(starts) > 0.6 * length(blocks)
 
 
-def split_list(body: list[Block]) -> list[list[Block]]:
-    """Each entry with the paragraphs that go on from it."""
-    blocks = [block for block in body if not _is_label(block)]
-    bulleted = any(block.depth for block in blocks)
-    # Where entries have titles, a paragraph without one is a comment on the entry above.
-    titled = sum(bool(run_in(block)) for block in blocks) >= max(2, len(blocks) / 5) and bool(run_in(blocks[0]))
+def split_list(body: list[Block]) -> tuple[list[Block], list[list[Block]]]:
+    """The list's introduction, and each entry with the paragraphs that go on from it."""
+    bulleted = any(block.depth for block in body)
+    # With no bullets and no links to go by, short lines are entries all the same.
+    bare = not bulleted and not any(block.linked or len(block.text) > 300 for block in body)
+    introduction: list[Block] = []
     entries: list[list[Block]] = []
-    for block in blocks:
-        first = entries[-1][0] if entries else None
-        if first is None:
-            starts = True
-        elif block.quoted or is_story_part(block.text) or 0 < first.depth < block.depth:
-            starts = False
-        elif block.depth:
-            starts = bool(first.depth) or _announces(block) or block.linked
-        elif titled or bulleted:
-            starts = _announces(block) and (
-                bool(run_in(block)) or not run_in(first) or (block.linked and len(first.text) < 400)
-            )
+    labelled = False
+    for block in body:
+        if _is_label(block):
+            labelled = True
+            continue
+        if entries:
+            starts = labelled or block.parted or _starts_entry(block, entries[-1][0], bare)
         else:
-            starts = _announces(block) or (block.linked and not leans_back(block.text) and not first.text.endswith(":"))
-        if starts or block.parted:
+            starts = not bulleted or _announces(block) or (block.depth > 0 and not block.text[0].islower())
+        if starts:
             entries.append([block])
         else:
-            entries[-1].append(block)
-    return entries
+            (entries[-1] if entries else introduction).append(block)
+        labelled = False
+    return introduction, entries
 
 
 def run_in(block: Block) -> str:
     """The title that a paragraph opens with, if it has one: set off by bold, a link, capitals or a colon."""
     lead, rest = block.lead, block.text[len(block.lead) :].lstrip()
     opening = undecorated(rest[:10])[:1]
-    if (
-        lead
-        and (lead.endswith((":", ".", "?", "!", "”")) or not opening.islower() or rest.startswith("by "))
-        and opening not in (",", "’", "'")
-    ):
+    closed = lead.endswith((":", ".", "?", "!", "”")) or rest.startswith("by ")
+    if lead and (closed or not opening.islower()) and opening not in (",", "’", "'"):
         return "" if lead.startswith("@") else lead
     found = SHOUTED.match(block.text) or RUN_IN.match(block.text)
-    return (
-        found[1] if found and len(found[1].split()) <= 12 and ". " not in found[1] and not leans_back(found[1]) else ""
-    )
+    title = found[1] if found else ""
+    return "" if len(title.split()) > 12 or ". " in title or leans_back(title) else title
+
+
+def _starts_entry(block: Block, first: Block, bare: bool) -> bool:
+    if block.quoted or is_story_part(block.text) or 0 < first.depth < block.depth:
+        return False
+    if block.depth:
+        return bool(first.depth) or _announces(block) or block.linked
+    if run_in(first) and len(first.text) > 600:  # a long post with a title, and then what people said of it
+        return _announces(block) and bool(run_in(block))
+    stands_alone = (block.linked or bare) and not leans_back(block.text) and not first.text.endswith(":")
+    return _announces(block) or (stands_alone and not first.depth)
 
 
 def _announces(block: Block) -> bool:
-    if block.quoted or block.text.startswith("@"):
+    if block.quoted or block.text.startswith("@") or is_story_part(block.text):
         return False
-    title = run_in(block)
-    return is_news(block.text) or (bool(title) and (block.linked or bool(block.lead)) and not is_story_part(block.text))
+    return is_news(block.text) or ((block.linked or bool(block.lead)) and bool(run_in(block)))
+
+
+def _has_headline(block: Block) -> bool:
+    return bool(block.lead) and (block.lead_linked or block.depth > 0) and len(run_in(block).split()) > 3
 
 
 def _is_label(block: Block) -> bool:
-    """Such as "Google news:", which only groups the entries under it."""
-    text = undecorated(block.text) if len(block.text) < 45 else ""
-    bare = text.endswith(":") or (block.lead == block.text and not ends_sentence(text))
-    return bool(text) and bare and not block.linked and len(text.split()) <= 3
+    """Such as "Hardware:", which only groups the entries under it."""
+    if len(block.text) > 60 or block.linked:
+        return False
+    text = undecorated(block.text)
+    return text.endswith(":") or (block.lead == block.text and not ends_sentence(text) and len(text.split()) <= 3)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from newsdigest.digest.items.blocks import Block, make_link, tidy
+from newsdigest.digest.items.blocks import Block, make_link, tidy, with_blurb
 from newsdigest.digest.items.styles import Style, hidden_selectors, read_style
 from newsdigest.digest.items.wording import ends_sentence, undecorated, vocabulary
 from newsdigest.mail.markup import parse_html
@@ -32,6 +32,7 @@ class Look(NamedTuple):
     heading: bool = False
     href: str | None = None
     depth: int = 0
+    entry: int = 0  # which list item it is in
     quoted: bool = False
     colour: str = ""
     background: str = ""
@@ -62,10 +63,14 @@ def read_html(markup: str) -> Page:
         for text, look in runs:
             sizes[look.size] += len(text.strip())
     usual = max(sizes, key=sizes.__getitem__, default=16)
-    parted = False
+    parted, titled_entry = False, 0
     for runs in paragraphs:
-        if block := _block(runs, usual):
+        block = _block(runs, usual)
+        if block and titled_entry and runs[0][1].entry == titled_entry:
+            page.blocks[-1], titled_entry = with_blurb(page.blocks[-1], block), 0
+        elif block:
             page.blocks.append(replace(block, parted=True) if parted else block)
+            titled_entry = runs[0][1].entry if block.lead == block.text and not block.rank else 0
         parted = not runs or (parted and not block)
     return page
 
@@ -99,14 +104,25 @@ def _paragraphs(markup: str, hidden: list[str]) -> list[list[Run]]:
             attributes = node.attributes
             declared = attributes.get("style") or ""
             style = styles.get(declared) or styles.setdefault(declared, read_style(declared))
-            if style.hidden or "hidden" in attributes or (unshown and not style.shown and _named(attributes, unshown)):
+            if (
+                style.hidden
+                or "hidden" in attributes
+                or (unshown and not style.display and _named(attributes, unshown))
+            ):
                 hidden.append(node.text(separator=" "))
                 continue
             if tag == "img" and SPONSOR_LOGO.match(alt := attributes.get("alt") or ""):
                 runs.append((alt, look))
             inner = _inherit(look, tag, attributes, style) if attributes or tag not in ("tr", "td", "tbody") else look
+            inner = inner._replace(entry=node.mem_id) if tag == "li" else inner
             children: list[tuple[LexborNode | None, Look]] = [(child, inner) for child in node.iter(include_text=True)]
-            stack.extend(reversed([(None, look), *children, (None, look)] if tag in BLOCK_TAGS else children))
+            stack.extend(
+                reversed(
+                    [(None, look), *children, (None, look)]
+                    if tag in BLOCK_TAGS or style.display == "block"
+                    else children
+                )
+            )
     return [*paragraphs, runs]
 
 
@@ -117,6 +133,7 @@ def _named(attributes: dict[str, str | None], selectors: set[str]) -> bool:
 
 def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Style) -> Look:
     size = HEADING_SIZES.get(tag, look.size)
+    forwarded = attributes.get("type") == "cite" or attributes.get("class") == "gmail_quote"
     painted = "bgcolor" in attributes or "background" in attributes
     return Look(
         size=size * style.scale if style.size is None else style.size,
@@ -124,7 +141,8 @@ def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Sty
         heading=look.heading or tag in HEADING_SIZES,
         href=attributes.get("href") if tag == "a" else look.href,
         depth=look.depth + (tag == "li"),
-        quoted=look.quoted or tag in ("blockquote", "pre", "figcaption"),
+        entry=look.entry,
+        quoted=look.quoted or tag in ("pre", "figcaption") or (tag == "blockquote" and not forwarded),
         colour=style.colour or ("" if tag == "a" else look.colour),
         background=style.background or ("unknown" if painted else look.background),
     )

@@ -4,9 +4,9 @@ import html
 import re
 from dataclasses import replace
 
-from newsdigest.digest.items.blocks import BOLD, Block, Link, make_link, tidy
+from newsdigest.digest.items.blocks import BOLD, Block, Link, make_link, tidy, with_blurb
 from newsdigest.digest.items.lines import BULLET, RULE, paragraphs
-from newsdigest.digest.items.wording import ends_sentence, undecorated
+from newsdigest.digest.items.wording import FUNCTION_WORDS, NEWS_VERBS, ends_sentence, undecorated
 
 HEADING_SIZES = (32, 24, 19, 18, 17, 17)
 HEADING = re.compile(r"(#{1,6}) +")
@@ -19,7 +19,7 @@ LINK = re.compile(
     rf"|[\[(<] {{0,2}}(?P<bracketed>{TARGET}) {{0,2}}[\])>]|(?P<bare>{TARGET})"
 )
 # What is left of a link when a rendering drops its address: a gap, or a space before punctuation.
-GAP = re.compile(r"(?<=\S)(?: {2,3}(?=\S)| (?=[.,:;!?)”](?:\s|$))| {1,2}$)")
+GAP = re.compile(r"(?<=\S)(?: {2,3}(?=\S)| (?=[.,:;!?)”](?:[\s.,;)]|$))| {1,2}$)")
 EMPHASIS = re.compile(r"\*\*|__|(?<![^\W_])_|_(?![^\W_])|</?(?:strong|em|b|i)>|`")
 ITALIC = re.compile(r"(?<![\w*])\*(?=[^\s*])([^*]{1,300})(?<=\S)\*(?![\w*])")
 BOLD_LEAD = re.compile(r"[^\w*]{0,8}_{0,2}\*\*((?:[^*]|\*{4}){1,300}+)\*\*")
@@ -27,12 +27,11 @@ LOOSE_PUNCTUATION = re.compile(r" (?=[.,;:!?)”](?:[\s.,)]|$))")
 
 
 def read_text(text: str) -> list[Block]:
-    lines = paragraphs(text)
     gapped = "View this post on the web" in text[:200]  # Substack; elsewhere a double space is only typing
     blocks: list[Block] = []
     parted = fenced = False
     above = ""
-    for line in lines:
+    for line in paragraphs(text):
         if rule := LEADING_RULE.match(line):
             parted, line = True, line[rule.end() :]
         if line.lstrip().startswith("```"):
@@ -42,11 +41,11 @@ def read_text(text: str) -> list[Block]:
         elif RULE.fullmatch(line) and line.strip():
             parted = True
         elif not IMAGE_LINE.match(line) and (block := _block(line, gapped)):
-            if not block.depth and blocks and (above.strip() in ("-", "*") or (above.strip() and blocks[-1].depth)):
-                # A bullet's text may start on the next line, or go on to it after a bold title.
-                continued = blocks[-1].lead == blocks[-1].text != "" or not above.strip(" -*")
-                block = replace(block, depth=max(blocks[-1].depth, 1)) if continued and not block.rank else block
-            blocks.append(replace(block, parted=True) if parted else block)
+            last = blocks[-1] if blocks and BULLET.match(above) else None
+            if last and last.depth and last.lead == last.text and not block.depth and not block.rank:
+                blocks[-1] = with_blurb(last, block)
+            else:
+                blocks.append(replace(block, parted=True) if parted else block)
             parted = False
         above = line
     return blocks
@@ -57,7 +56,7 @@ def _block(line: str, gapped: bool) -> Block | None:
     quoted = line.lstrip().startswith(">")
     if bullet := BULLET.match(line):
         depth, line = 1 + (len(bullet[1]) >= 2 and "\t" not in bullet[1]), line[bullet.end() :]
-    line = line.lstrip("> \t")
+    line = line.removeprefix("-->").lstrip("> \t")
     if heading := HEADING.match(line):
         rank, line = HEADING_SIZES[len(heading[1]) - 1], line[heading.end() :]
     line = IMAGE.sub("", line)
@@ -74,7 +73,10 @@ def _block(line: str, gapped: bool) -> Block | None:
         lead = text
         rank = rank or (BOLD if not depth and len(text) < 200 and not (ends_sentence(text) and len(text) > 60) else 0)
     lead = lead if text.startswith(lead) else ""
-    return Block(text, tuple(links), rank, lead, bool(lead and linked_lead), bool(links or gap), depth, quoted)
+    linked, lead_linked = bool(links or gap), bool(lead and linked_lead)
+    return Block(
+        text, tuple(links), rank, lead=lead, lead_linked=lead_linked, linked=linked, depth=depth, quoted=quoted
+    )
 
 
 def _take_links(line: str) -> tuple[str, list[Link], str]:
@@ -100,8 +102,13 @@ def _take_links(line: str) -> tuple[str, list[Link], str]:
 def _is_lead(before: str, after: str) -> bool:
     """Where only a link's end is marked, it took in the whole opening if what follows starts afresh."""
     after = after.strip()
-    fresh = not after or after[0] in ":—–-(”" or after[0].isupper()
-    return fresh and len(before) < 180 and (". " not in before or after[:1] == "(")
+    if len(before) > 180 or (after[:1] != "(" and re.search(r"[.!?] |: \d", before)):
+        return False
+    if not after or after[0] in ":—–-(”":
+        return True
+    last_word = before.rstrip().rpartition(" ")[2].lower()
+    sentence_follows = after[0].isupper() and len(after) > 100 and not re.search(r"  |\[ http", after[:30])
+    return sentence_follows and last_word not in FUNCTION_WORDS and last_word not in NEWS_VERBS
 
 
 def _unmarked(marked: str) -> str:

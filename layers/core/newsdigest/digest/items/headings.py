@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from newsdigest.digest.items.blocks import CERTAIN, GUESSED, Block
+from newsdigest.digest.items.blocks import GUESSED, HEADLINE, Block
 from newsdigest.digest.items.wording import (
+    FIELD,
     FUNCTION_WORDS,
     ends_sentence,
     is_section_name,
@@ -14,6 +15,7 @@ from newsdigest.digest.items.wording import (
 )
 
 PROSE = 70  # characters: a shorter line after a title may be just another entry of a list
+MAX_LINKS = 200  # of one block
 BUTTON = re.compile(
     r"(?:read|learn|see|find out|view|continue|keep|watch|listen|try|get|check (?:it )?out|click|explore|download|start"
     r"|register|book|claim|apply|visit|dive into|play|join|sign up|request|shop|full (?:story|article)|details|more"
@@ -38,13 +40,18 @@ READING_TIME = re.compile(r"\(\d+ min(?:ute)? (?:read|video|listen)\)$", re.IGNO
 
 def mark_headings(blocks: list[Block]) -> list[Block]:
     blocks = _fold(blocks)
-    marked_up = sum(block.rank not in (0, CERTAIN) for block in blocks) >= 2 or any(b.rank > CERTAIN for b in blocks)
+    marked_up = sum(bool(block.rank) and not block.certain for block in blocks) >= 2
     # Backwards, as a line is a heading by what follows it.
     for index in reversed(range(len(blocks) - 1)):
-        block, following = blocks[index], blocks[index + 1]
-        if not (block.rank or block.quoted or block.depth > 1) and len(block.text) <= 220:
-            above = blocks[index - 1] if index else None
-            blocks[index] = _as_heading(block, above, following, marked_up)
+        block, above, following = blocks[index], blocks[index - 1] if index else Block(""), blocks[index + 1]
+        if block.rank or block.quoted or block.depth > 1 or len(block.text) > 220:
+            continue
+        if dated := DATED.fullmatch(block.text):
+            blocks[index] = replace(_certain(block), text=dated[1] or dated[2] or "Note", lead="")
+        elif _opens_story(block, following):
+            blocks[index] = _certain(block)
+        elif _is_label(block, above, following) or _is_title(block, above, following, marked_up):
+            blocks[index] = replace(block, rank=GUESSED)
     return blocks
 
 
@@ -52,99 +59,99 @@ def _fold(blocks: list[Block]) -> list[Block]:
     """Drop what only decorates, handing its links and its meaning to the block that it belongs to."""
     kept: list[Block] = []
     parted = numbered = False
-    for block in blocks:
-        bare = undecorated(block.text).lower() if len(block.text) < 250 else block.text
+    for block, following in zip(blocks, [*blocks[1:], Block("")], strict=False):
+        bare = undecorated(block.text).lower() if len(block.text) < 250 else None
         last = kept[-1] if kept else None
-        if block.quoted and len(bare) > 2 and not CREDIT.search(bare[:250]):
-            kept.append(block)
-        elif last and (_is_button(block, bare) or (not bare and block.links)):
-            if len(last.links) < 100:
-                kept[-1] = replace(last, links=last.links + block.links, linked=True, button=bare or last.button)
+        if bare is None or (block.quoted and len(bare) > 2 and not CREDIT.search(bare)):
+            pass
+        elif last and (_is_button(block, bare, following) or (block.links and not bare)):
+            links = (last.links + block.links)[:MAX_LINKS]
+            kept[-1] = replace(last, links=links, linked=True, button=last.button or bare)
+            continue
         elif last and COUNTER.fullmatch(bare):
-            kept[-1] = replace(last, rank=last.rank or CERTAIN) if len(last.text) < 200 else last
+            kept[-1] = _certain(last) if len(last.text) < 200 and not ends_sentence(last.text) else last
+            continue
         elif not any(map(str.isalnum, bare)):
             parted = parted or len(block.text) > 2
-        elif len(bare) < 250 and (BYLINE.fullmatch(bare) or CREDIT.search(bare)) and not _is_title(block):
+            continue
+        elif (BYLINE.fullmatch(bare) or CREDIT.search(bare)) and not (block.rank > 17 and len(bare.split()) > 2):
             numbered = bare.isdigit() and len(bare) < 3
-        elif last and last.depth and last.lead == last.text and _is_blurb(block, last):
-            kept[-1] = replace(last, text=f"{last.text} {block.text}", links=last.links + block.links)
-        else:
-            if marker := MARKER.match(block.text):
-                block = replace(block, text=block.text[marker.end() :], lead="", rank=0, depth=1)
-            if numbered and len(block.text) < 200 and len(block.text.split()) > 5:
-                block = replace(block, rank=block.rank or CERTAIN)
+            continue
+        if marker := MARKER.match(block.text):
+            block = replace(block, text=block.text[marker.end() :], lead="", lead_linked=False, rank=0, depth=1)
+        if numbered and len(block.text) < 200 and len(block.text.split()) > 5:
+            block = _certain(block)
+        if block.text:
             kept.append(replace(block, parted=True) if parted else block)
-            parted = numbered = False
+        parted = numbered = False
     return kept
 
 
-def _is_button(block: Block, bare: str) -> bool:
-    pointing = block.text.endswith(("→", "»", ">"))
-    if len(bare) > 60 or not (block.linked or pointing or (block.text.isupper() and len(bare) < 25)):
+def _certain(block: Block) -> Block:
+    return replace(block, rank=block.rank or HEADLINE, certain=True)
+
+
+def _is_button(block: Block, bare: str, following: Block) -> bool:
+    pointing, shouted = block.text.endswith(("→", "»", ">")), block.text.isupper()
+    if len(bare) > 60 or block.depth or not (block.linked or pointing or shouted) or DATED.fullmatch(block.text):
         return False
-    count = len(bare.split())
-    return bool(BUTTON.match(bare)) and (
-        count <= 4 or (not block.rank and not block.depth and (block.is_link or pointing))
-    )
+    count, described = len(bare.split()), len(following.text) >= PROSE and not following.rank
+    if not BUTTON.match(bare):
+        return shouted and block.is_link and count <= 4 and not described and not is_section_name(bare)
+    if block.rank and described:  # a title that happens to start with "Watch" or "Learn"
+        return count <= 2
+    return count <= 4 or pointing or (block.is_link and not block.rank)
 
 
-def _is_title(block: Block) -> bool:
-    return block.rank >= CERTAIN and len(block.text.split()) > 2
+def _opens_story(block: Block, following: Block) -> bool:
+    standfirst = following.text.startswith("…") and following.text.endswith("…")
+    after_rule = block.parted and block.text.endswith(":") and len(block.text) < 120 and not following.depth
+    return standfirst or after_rule or bool(READING_TIME.search(block.text))
 
 
-def _is_blurb(block: Block, title: Block) -> bool:
-    return (
-        block.depth == title.depth
-        and not block.lead
-        and not block.rank
-        and ends_sentence(block.text[-200:]) | block.linked
-    )
+def _is_label(block: Block, above: Block, following: Block) -> bool:
+    """A section's name, or the few words above a title."""
+    text, count = block.text, len(block.text.split())
+    if block.linked or block.depth or text.endswith("."):
+        return False
+    if is_section_name(text):
+        return count > 2 or not text.endswith(":") or bool(following.depth)
+    ends_list = bool(above.text) and not (above.rank or above.button or ends_sentence(above.text))
+    short = count <= 7 if text.isupper() else count <= 4 and not ends_list
+    return bool(following.rank) and short and _has_title_shape(block)
 
 
-def _as_heading(block: Block, above: Block | None, following: Block, marked_up: bool) -> Block:
-    text = block.text
-    if dated := DATED.fullmatch(text):
-        return replace(block, text=dated[1] or dated[2] or "Note", rank=CERTAIN, lead="", lead_linked=block.linked)
-    if READING_TIME.search(text) or (following.text.startswith("…") and following.text.endswith("…")):
-        return replace(block, rank=CERTAIN)
-    if is_section_name(text) and not (block.linked or block.depth or text.endswith(".")):
-        return replace(block, rank=GUESSED) if not text.endswith(":") or len(text.split()) > 2 else block
-    if not _has_title_shape(block):
-        return block
-    if following.rank:  # a label above a title
-        after_list = above is not None and not above.rank and not ends_sentence(above.text) and not above.button
-        label = len(text.split()) <= 4 and not block.linked and (text.isupper() or not after_list)
-        return replace(block, rank=GUESSED) if label or (block.is_link and text.isupper()) else block
-    if block.depth and (marked_up or following.depth or not text[:1].isupper()):
-        return block
-    described = len(following.text) >= PROSE or ends_sentence(following.text) or ": " in following.text[:20]
-    if block.is_link and described and not following.is_link and len(text.split()) > 2:
-        return replace(block, rank=GUESSED)
-    if marked_up or not described or (text.endswith(":") and not block.parted) or _in_list(block, above):
-        return block
-    return replace(block, rank=CERTAIN if block.parted and text.endswith(":") else GUESSED)
+def _is_title(block: Block, above: Block, following: Block, marked_up: bool) -> bool:
+    if following.rank or block.text.endswith(":") or not _has_title_shape(block):
+        return False
+    if block.depth and (marked_up or following.depth):  # "1. Hardware" is a title if prose follows
+        return False
+    if len(following.text) < PROSE and not ends_sentence(following.text) and not FIELD.match(following.text):
+        return False
+    if FIELD.match(block.text) and above.is_link and not above.depth and not FIELD.match(above.text):
+        return False
+    if block.is_link and len(block.text.split()) > 2 and (not following.is_link or FIELD.match(following.text)):
+        return True
+    return not marked_up and not _in_list(block, above, following)
 
 
 def _has_title_shape(block: Block) -> bool:
-    text = undecorated(block.text)
+    text = undecorated(block.text).replace(" vs. ", " vs ").replace(" etc.)", ")")
     said = words(text)
-    if not said or len(said) > 18 or text.endswith((",", ";", "\\")) or said[-1] in FUNCTION_WORDS - {"about"}:
+    if not said or len(said) > 18 or text.endswith((",", ";", "\\")) or (len(said) > 2 and said[-1] in FUNCTION_WORDS):
         return False
-    if (
-        text.split()[0].islower()
-        or text[0] in '@"“—–-$('
-        or (". " in text and not block.is_link and " vs. " not in text)
-    ):
+    if text.split()[0].islower() or text[0] in '@"—–-$(' or " = " in text:
+        return False
+    if not block.is_link and (text[0] == "“" or ". " in text or (block.linked and len(said) > 8 and leans_back(text))):
         return False
     capitals = sum(word[0].isupper() for word in text.split())
-    if ends_sentence(text):
-        return not text.endswith(".") and len(said) > 2 and capitals > 0.7 * len(said)
-    return not (block.linked and not block.is_link and len(said) > 8 and leans_back(text))
+    return not ends_sentence(text) or (not text.endswith(".") and len(said) > 2 and capitals > 0.7 * len(said))
 
 
-def _in_list(block: Block, above: Block | None) -> bool:
-    """Whether this is only the last line of a list that has no bullets."""
-    if above is None or above.rank or above.button or above.depth or block.parted or len(block.text.split()) <= 3:
+def _in_list(block: Block, above: Block, following: Block) -> bool:
+    """Whether this is only the first or the last line of a list that has no bullets."""
+    if above.text.endswith(":"):
+        return not ends_sentence(following.text) and not following.text.endswith(":") and not following.linked
+    if above.rank or above.button or above.depth or above.linked or block.parted or len(block.text) <= 45:
         return False
-    listed = not ends_sentence(above.text) and not above.linked and len(above.text) > 25 and above.text[-1] != ":"
-    return listed and len(block.text) > 45
+    return len(above.text) > 25 and not ends_sentence(above.text)

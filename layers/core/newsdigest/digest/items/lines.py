@@ -21,6 +21,8 @@ def paragraphs(text: str) -> list[str]:
     notes = dict(FOOTNOTE.findall(text))
     text = BROKEN_LABEL.sub(r"[\1](", FOOTNOTE.sub("", FOOTNOTE_HEADING.sub("", text)))
     lines = [line.rstrip("\r") for line in text.split("\n")]
+    if sum(line.startswith(">") for line in lines) > 0.8 * len(lines):  # forwarded
+        lines = [line.removeprefix(">").removeprefix(" ") for line in lines]
     if width := _wrapped_at(lines):
         lines = _unwrap(lines, width)
     elif sum(line.startswith((", ", ". ")) or line in (".", "|") for line in lines) >= 2:
@@ -66,9 +68,11 @@ def _join_fragments(lines: list[str]) -> list[str]:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         last = joined[-1][-1] if joined else ""
         word = last.rpartition(" ")[2].lower()
-        unfinished = word in FUNCTION_WORDS or last.endswith((",", "(", "~", "▸"))
+        unfinished = word in FUNCTION_WORDS or last.endswith(("(", "~", "▸")) or (last[-1:] == "," and len(last) > 20)
         mid_sentence = not ends_sentence(last) and (word in NEWS_VERBS or ". " in last) and _continues(following)
-        if last and line and not last.isdigit() and (_continues(line) or unfinished or mid_sentence or last == "|"):
+        if last and len(line) == 1 and line not in "▸0123456789" and (len(last) == 1 or len(following) == 1):
+            joined[-1].append(line)  # a phrase styled letter by letter
+        elif last and line and not last.isdigit() and (_continues(line) or unfinished or mid_sentence or last == "|"):
             joined[-1].append(line if line[0] in ",.;:)" else f" {line}")
         else:
             joined.append([line])
@@ -94,7 +98,9 @@ def _undouble(lines: list[str]) -> list[str]:
         elif mended and len(caption := mended[-1].strip()) > 8 and line.startswith(caption):
             line = line[len(caption) :]
             mended.pop()
-        elif len(re.findall(r"[a-z][A-Z]", line)) > 2 and len(line) < 400 and not re.search(r"[.,] |http", line):
+        elif (
+            len(re.findall(r"[a-z?][A-Z]", line)) > 1 and len(line) < 400 and not re.search(r"[.,] |\.\s?$|http", line)
+        ):
             continue  # a table of contents, run together
         mended.append(line)
     return [" ".join(w if "http" in w else RUN_TOGETHER.sub(" ", w + " ")[:-1] for w in s.split(" ")) for s in mended]

@@ -14,7 +14,7 @@ SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
 
 class Style(NamedTuple):
     hidden: bool
-    shown: bool  # it sets its own display, which outweighs a style sheet
+    display: str  # if set, it outweighs a style sheet
     size: float | None  # in pixels
     scale: float  # of the parent's size, where that is how the size was given
     bold: bool | None
@@ -30,7 +30,7 @@ def read_style(declarations: str) -> Style:
     relative = pixels is not None and size.endswith(("em", "%")) and not size.endswith("rem")
     return Style(
         hidden=_hides(rules),
-        shown="display" in rules,
+        display=rules.get("display", ""),
         size=None if relative else pixels,
         scale=min((pixels or 0) / 16, 4) if relative else 1,
         bold=weight in ("bold", "bolder", "600", "700", "800", "900") if weight not in ("", "inherit") else None,

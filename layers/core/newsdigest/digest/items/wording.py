@@ -15,6 +15,7 @@ def phrases(*patterns: str) -> re.Pattern[str]:
 WORD = re.compile(r"[^\W_]+(?:[.'][^\W_]+)*")
 SENTENCE_END = re.compile(r"[.!?…][\"”’)]{0,2} (?=[\"“‘(\[]?[^\W_a-z]|[a-z]{1,3}[A-Z])|[。！？]")
 ABBREVIATION = re.compile(r"(?:^|[ .(])(?:[A-Z]|vs|Mrs?|Ms|Dr|Prof|St|Jr|Inc|Corp|Co|No|Sen|Rep|Gov|e\.g|i\.e|al)$")
+FIELD = re.compile(r"[A-Z][A-Za-z]{1,12}(?: [A-Za-z]{1,12})?: ")  # such as "Authors: "
 DECORATION = re.compile("[\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d\u20e3\U0001f000-\U0001faff]")
 
 FUNCTION_WORDS = vocabulary(
@@ -26,7 +27,7 @@ SECTION_WORDS = vocabulary(
     "news headlines links hits bits bytes bites briefs brief briefly briefing roundup round-up recap rundown radar "
     "signals stories story tools tool toolbox releases launches updates research papers paper repos repo resources "
     "reads reading watching listening models funding deals fundraising miscellaneous misc elsewhere else highlights "
-    "highlight picks recommendations recs trending developments happenings tutorials articles videos podcasts tweets "
+    "highlight picks recommendations recs trending developments happenings subreddit tutorials articles videos podcasts tweets "
     "library spotlight announcements products finds random web horn nutshell icymi missed dives tidbits snippets"
 )
 SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
@@ -34,7 +35,7 @@ SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
     "everything around we we're i i'm what what's you need know worth notable interesting must may might have case it "
     "industry product open source science engineering business policy ventures startups startup learning deep analysis "
     "main featured further twitter reddit discord social community usual suspects model following fresh hot all some "
-    "best cool things try should read up rest recent code technology futuristic programming design data"
+    "best cool things try should read up rest recent code technology futuristic programming design data less technical"
 )
 NEWS_VERBS = vocabulary(
     "launches launched releases released announces announced unveils unveiled introduces introduced ships shipped "
@@ -72,6 +73,11 @@ def keywords(text: str) -> set[str]:
     return {word.removesuffix("'s").removesuffix("s") for word in words(text) if word not in FUNCTION_WORDS}
 
 
+def topics(subject: str) -> list[set[str]]:
+    """The keywords of each thing that a subject lists."""
+    return [keywords(topic) for topic in re.split(r"[,;|+] ", subject)[:10]]
+
+
 def share(part: set[str], whole: set[str]) -> float:
     return len(part & whole) / len(part) if part else 0
 
@@ -107,13 +113,15 @@ def is_story_part(text: str) -> bool:
 
 def is_news(text: str) -> bool:
     """Whether it opens as news does: a name, and soon a verb such as "launches"."""
-    opening = undecorated(text[:120]).replace("‑", "-").split()[:8]
+    opening = undecorated(text[:120]).replace("‑", "-").split()[:9]
     if len(opening) < 3 or opening[0].islower() or leans_back(text):
         return False
-    for word in opening[1:]:
+    if opening[0] in ("What", "How", "Why", "When", "Where", "Who", "The", "A", "Some") and opening[1].islower():
+        return False
+    for word in opening[1:-1]:
         if word.lower() in NEWS_VERBS:
             return True
-        if word.endswith((".", ":", "?")) or word in ("is", "are", "was", "were", "that", "the", "of"):
+        if word.endswith((".", ":", "?")) or word in ("is", "are", "was", "were", "that", "the", "of", "we", "I"):
             break
     return False
 

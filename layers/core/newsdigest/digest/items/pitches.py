@@ -1,0 +1,114 @@
+"""Know an advertisement that carries no label: by its sponsor, its links, or what it asks of the reader."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from newsdigest.digest.items.blocks import Block, length
+from newsdigest.digest.items.wording import ends_sentence, is_news, phrases, plain, undecorated, words
+
+MAX_AD_LENGTH = 1800  # characters; what runs on beyond this is the article that the ad interrupted
+MAX_SPONSORS = 20
+
+NAME = re.compile(r"(?:our friends at |the team at )?([\w&.]*[\w&](?: [A-Z&][\w&.]*){0,3})")
+# Offers, in the words of whoever is making them. A report of an offer has no imperative and no "our".
+PITCH = phrases(
+    r"start your (?:[\w-]+ )?free trial|claim your (?:free|spot|seat)|book (?:a|your) (?:free )?demo",
+    r"request (?:a|your) demo|no credit card|use (?:promo |discount )?code [a-z]+\d+|rsvp",
+    r"get [$\d]+%? off|save your (?:spot|seat)|reserve your (?:spot|seat)|get (?:your )?tickets (?:now|here|today)",
+    r"register (?:now|today|here|for free)|enroll (?:now|today|here|for free)|apply (?:now|today|here)",
+    r"subscribe today|join us (?:at|on|for|in)|we(?:'re| are)? host(?:ing)? (?:\w+ ){0,3}(?:events?|workshops?|webinars?)",
+    r"applications are now open here|this week's episode of|listen to the latest episode|arrives in your inbox",
+    r"watch the recording|check out (?:our |the )?job openings|looking for (?:[\w ]{1,20} )?(?:alpha|beta) testers",
+    r"our (?:on-demand|upcoming|free|new) (?:webinar|course|workshop)|is a paid advertisement",
+    r"i (?:provide|offer) (?:\w+ )?consulting|you(?:'d| would) like to (?:meet|sponsor|advertise)",
+)
+SALES_TALK = phrases(
+    "try|get started|learn more|sign up|download|book|register|demo|join|see how|discover|check (?:it )?out|your?"
+)
+HOUSE_HEADING = re.compile(
+    r"(?:(?:ai |featured |top |latest |new |open )?(?:jobs?|roles|positions)(?: board| openings| opportunities)?"
+    r"|who's hiring|classifieds?|(?:today's|about the|meet the) authors?|about (?:us|me)|games?|trivia|feedback"
+    r"|(?:upcoming )?(?:events|workshops|webinars)|(?:a |today's )?(?:quick poll.{0,30}|poll)|refer a friend"
+    r"|referrals?|(?:work|partner|advertise) with us)\W{0,3}"
+)
+JOB_TITLE = phrases("manager|engineer|architect|specialist|scientist|director|analyst|designer|head of|intern")
+
+
+@dataclass
+class Sponsors:
+    """Who has something to sell in this issue, as far as it says."""
+
+    publication: str
+    names: set[str] = field(default_factory=set)  # as `spaced` gives them
+    urls: set[str] = field(default_factory=set)
+    paid_sections: set[str] = field(default_factory=set)
+
+    def add(self, credited: str | None) -> str:
+        """Note the name that a credit opens with, and return it."""
+        found = NAME.match(credited or "")
+        name = spaced(found[1].partition(". ")[0]) if found else ""
+        if len(name) > 4 and len(self.names) < MAX_SPONSORS and name != spaced(self.publication):
+            self.names.add(name)
+        return name if name.strip() else ""
+
+
+def is_ad(blocks: list[Block], sponsors: Sponsors) -> bool:
+    """Whether a section or an entry, given with its heading, is selling something."""
+    size, title = length(blocks), blocks[0].text[:200]
+    if size > 2 * MAX_AD_LENGTH:
+        return False
+    links = [link for block in blocks for link in block.links]
+    if size < MAX_AD_LENGTH:
+        if links and (links[0].paid or (links[0].url in sponsors.urls and not is_news(title))):
+            return True
+        for name in sponsors.names:
+            # A sponsor can also be in the news, so its name alone proves nothing.
+            signs = (any(_hosts(link.url, name) for link in links), sells(blocks), not is_news(title))
+            if sum(signs) >= 2 and any(names(block, name) for block in blocks[:3]):
+                return True
+    pitches = sum(len(PITCH.findall(plain(b.text))) + 2 * bool(PITCH.search(plain(b.button))) for b in blocks)
+    return (pitches >= (1 if size < 900 else 2) and not is_news(title)) or _is_vacancy(blocks[0], size)
+
+
+def is_house_heading(title: str, sponsors: Sponsors) -> bool:
+    """Whether this heads the publication's own business: jobs, polls, its products, a teaser for its paid part."""
+    title = undecorated(title)
+    text, name = plain(title).strip(), sponsors.publication.lower()
+    own = tuple(f"{words} {name}" for words in ("from", "more from", "share"))
+    return (
+        bool(HOUSE_HEADING.fullmatch(text)) or text.startswith(own) or title.startswith(tuple(sponsors.paid_sections))
+    )
+
+
+def without_pitches(body: list[Block]) -> list[Block]:
+    """An article less the paragraphs in which its author stops to sell something."""
+    if len(body) < 3:
+        return body
+    return [b for b in body if len(b.text) > 500 or b.quoted or not PITCH.search(plain(b.text)) or is_news(b.text)]
+
+
+def sells(blocks: list[Block]) -> bool:
+    return any(SALES_TALK.search(plain(f"{block.text} {block.button}")) for block in blocks)
+
+
+def names(block: Block, name: str) -> bool:
+    return bool(name) and (name in spaced(block.text) or any(_hosts(link.url, name) for link in block.links))
+
+
+def spaced(text: str) -> str:
+    """Its words with a space on both sides of each, so that `in` finds whole words only."""
+    return " " + "".join(word.removesuffix("'s") + " " for word in words(text))
+
+
+def _hosts(url: str, name: str) -> bool:
+    labels = (urlsplit(url).hostname or "").split(".")
+    return name.replace(" ", "") in (*labels[:-1], ".".join(labels[-2:]), "".join(labels[-2:]))
+
+
+def _is_vacancy(block: Block, size: int) -> bool:
+    """A line of a job board: "Acme: Staff Engineer"."""
+    role = re.split(": | [-–—] ", block.text, maxsplit=1)[-1] if size < 90 else ""
+    capitalised = all(not word.islower() or len(word) < 4 for word in role.split())
+    listed = bool(role) and role != block.text and capitalised and not ends_sentence(role)
+    return listed and bool(JOB_TITLE.search(plain(role))) and not is_news(role)
