@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import click
 
-from newsdigest.cli import auth, runs, senders
+from newsdigest.cli import auth, demo, runs, senders
 from newsdigest.errors import NewsdigestError, UsageError
 
 
@@ -18,6 +18,7 @@ def newsdigest() -> None:
 
 
 for command in (
+    demo.demo,
     runs.run,
     runs.runs,
     runs.undo,
