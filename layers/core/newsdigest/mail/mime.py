@@ -126,7 +126,9 @@ def _body(root: Part) -> Body:
 
 def _leaves(part: Part) -> Iterator[Part]:
     """Unlike `walk`, this does not take an attached message's text for the message's own."""
-    if part.is_multipart() and part.get_content_disposition() != "attachment":
+    # RFC 2046 forbids encoding an enclosed message, and the parser would give us its base64 as text.
+    encoded = part.get_content_maintype() == "message" and "base64" in str(part["Content-Transfer-Encoding"]).lower()
+    if part.is_multipart() and part.get_content_disposition() != "attachment" and not encoded:
         for child in part.get_payload():
             assert isinstance(child, Part)
             yield from _leaves(child)

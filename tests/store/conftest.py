@@ -1,0 +1,23 @@
+import pytest
+
+from newsdigest.usage import Usage
+from newsdigest.workspace import aws_stores
+
+
+@pytest.fixture(params=["local", "aws"])
+def stores(request, space):
+    """Every test that uses `tables` or `blobs` runs on both kinds."""
+    if request.param == "local":
+        return space.tables, space.blobs
+    aws = request.getfixturevalue("aws")
+    return aws_stores(aws.tables, aws.bucket, Usage())
+
+
+@pytest.fixture
+def tables(stores):
+    return stores[0]
+
+
+@pytest.fixture
+def blobs(stores):
+    return stores[1]

@@ -1,0 +1,62 @@
+import codecs
+
+import pytest
+
+from newsdigest.config import parse_settings
+from newsdigest.errors import ConfigError
+
+
+def parse(text):
+    return parse_settings(text.encode(), "config.toml")
+
+
+def test_a_file_saved_on_windows_reads_the_same():
+    text = 'role = "ingénieure"\narchive = ["bulk"]\n'
+
+    assert parse_settings(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(), "x") == parse(text)
+
+
+def test_a_variable_overrides_the_file(monkeypatch):
+    monkeypatch.setenv("NEWSDIGEST_SPENDING_CAP", "0.25")
+    monkeypatch.setenv("NEWSDIGEST_INTERESTS", "agents, speech")
+
+    settings = parse('spending_cap = 3\ninterests = "robots"\nbatch_size = 10')
+
+    assert (settings.spending_cap, settings.interests, settings.batch_size) == (0.25, ("agents", "speech"), 10)
+
+
+def test_a_price_of_ones_own_joins_the_known_ones():
+    settings = parse('fast_model = "local"\nprices.local = { input = 0, output = 0 }')
+
+    assert {"local", settings.writer_model} <= set(settings.prices)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('\ntime_zone = "UTC"', "line 2: time_zone: there is no such setting. Did you mean timezone?"),
+        ('timezone = "Paris"', "line 1: timezone: 'Paris' is not a time zone"),
+        ('archive = ["bulk", "all"]', "line 1: archive: Input should be 'bulk', 'digested' or 'other'"),
+        ("\n\ntimezone = Europe/Paris", "line 3"),
+        ("spending_cap = -1", "line 1: spending_cap"),
+        ('fast_model = "local"', "the model local has no price"),
+        ('[gmail_costs]\nrole = "x"', "Move role above the first [table]"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(text, message):
+    with pytest.raises(ConfigError) as caught:
+        parse(text)
+
+    assert message in str(caught.value)
+
+
+def test_a_file_in_another_encoding_is_refused_with_its_line():
+    with pytest.raises(ConfigError, match="line 2: this is not UTF-8"):
+        parse_settings('\nrole = "ingénieure"'.encode("cp1252"), "config.toml")
+
+
+def test_a_bad_variable_is_named(monkeypatch):
+    monkeypatch.setenv("NEWSDIGEST_GMAIL_QUOTA", "lots")
+
+    with pytest.raises(ConfigError, match="NEWSDIGEST_GMAIL_QUOTA"):
+        parse("")

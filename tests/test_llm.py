@@ -1,0 +1,62 @@
+import pytest
+from pydantic import BaseModel
+
+from newsdigest.config import Settings
+from newsdigest.errors import LlmError
+from newsdigest.llm import Llm
+from newsdigest.usage import Usage
+
+
+class Echo(BaseModel):
+    text: str
+
+
+@pytest.fixture
+def usage():
+    return Usage()
+
+
+@pytest.fixture
+def make(openai, usage):
+    openai.answers["Echo"] = lambda data: {"text": data}
+    return lambda **settings: Llm("sk-fake", Settings(**settings), usage)
+
+
+def test_tokens_and_cost_come_from_the_reply(openai, make, usage):
+    assert make().ask(Echo, "Repeat.", "hello", max_tokens=50, writer=True) == Echo(text="hello")
+
+    counts = usage.as_json()
+    assert counts["llm_tokens"] == openai.tokens
+    assert counts["cost_usd"] == pytest.approx((counts["llm_input_tokens"] + 5 * counts["llm_output_tokens"]) / 1e6)
+    assert openai.calls[0].request["store"] is False
+
+
+def test_parallel_calls_cannot_pass_the_spending_cap_together(openai, make, usage):
+    answers = make(spending_cap=0.02).ask_each(Echo, "Repeat.", ["x" * 3600] * 12, max_tokens=1000, writer=True)
+
+    refused = [answer for answer in answers if isinstance(answer, LlmError)]
+    assert 0 < len(openai.calls) == 12 - len(refused) < 12
+    assert "spending cap" in str(refused[0])
+    assert usage.cost_usd <= 0.02
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("outage", "503"), ("refusal", "refused"), ("cut_off", "cut off"), ("garbage", "not in the form")],
+)
+def test_each_way_of_failing_is_named(openai, make, fault, message):
+    openai.fault = fault
+
+    with pytest.raises(LlmError, match=message):
+        make().ask(Echo, "Repeat.", "hello", max_tokens=50)
+
+
+@pytest.mark.parametrize(("fault", "message"), [("no_credit", "credit"), ("bad_key", "key"), ("hang", "not answer")])
+def test_a_failure_that_will_last_is_not_tried_again(openai, make, usage, fault, message):
+    openai.fault = fault
+    llm = make(llm_timeout=0.2 if fault == "hang" else 30)
+
+    for _ in range(3):
+        with pytest.raises(LlmError, match=message):
+            llm.ask(Echo, "Repeat.", "hello", max_tokens=50)
+    assert usage.as_json()["llm_calls"] == 1
