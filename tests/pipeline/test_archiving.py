@@ -41,7 +41,8 @@ def test_a_starred_issue_is_read_and_stays(gmail, cli, run):
     assert gmail.inbox == {starred}
 
 
-def test_an_issue_from_which_nothing_could_be_read_stays_and_is_named(gmail, week, run):
+def test_an_issue_from_which_nothing_could_be_read_stays_and_is_named(gmail, week, cli, run):
+    cli("senders", "set", "ai", "editor@gradientpost.example")
     sender = "Gradient Post AI <editor@gradientpost.example>"
     empty = gmail.add(letter(sender, "Issue 12, in pictures", "", html='<img src="cid:1">', bulk=True), ago(days=1))
 
