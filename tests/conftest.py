@@ -91,6 +91,23 @@ def gmail(serve, clock):
     return serve(FakeGmail(quota=6000, clock=clock))
 
 
+@pytest.fixture(scope="session")
+def moto_server():
+    from tests.fakes.aws import FakeAws  # moto takes a second to import
+
+    fake = FakeAws().start()
+    yield fake
+    fake.stop()
+
+
+@pytest.fixture
+def aws(moto_server, monkeypatch):
+    """The template's tables and bucket, empty. After `aws.deploy()`, `--stack` finds them as `aws.stack`."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", moto_server.url)
+    yield moto_server
+    moto_server.reset()
+
+
 @dataclass
 class Outcome:
     status: int

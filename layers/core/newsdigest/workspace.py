@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from newsdigest.embeddings import Embedder
     from newsdigest.llm import Llm
     from newsdigest.mail.gmail import Gmail
+    from newsdigest.stack import Stack
 
 
 def _key_from_environment() -> str | None:
@@ -88,4 +89,24 @@ def aws_stores(table_names: Mapping[str, str], bucket: str, usage: Usage) -> tup
 
 def open_workspace(stack: str | None = None) -> Workspace:
     """The user's local data, or a deployed stack's."""
-    return local_workspace()
+    if stack is None:
+        return local_workspace()
+    from newsdigest.stack import CONFIG, find_stack
+
+    home, found = default_home(), find_stack(stack)
+    # The bucket's name tells apart stacks of one name in other accounts and regions.
+    scratch = home / "stacks" / found.bucket
+    return stack_workspace(found, scratch, load_settings(home) if (home / CONFIG).exists() else None)
+
+
+def stack_workspace(stack: "Stack", home: Path, settings: Settings | None = None) -> Workspace:
+    """Without `settings`, those in the stack's copy of config.toml apply."""
+    from newsdigest.stack import deployed_settings, read_key
+
+    usage = Usage()
+    tables, blobs = aws_stores(stack.tables, stack.bucket, usage)
+    settings = settings or deployed_settings(blobs)
+    settings = settings.model_copy(update={"timezone": settings.timezone or stack.time_zone})
+    return Workspace(
+        settings, tables, blobs, home, stack.name, lambda: _key_from_environment() or read_key(stack), usage
+    )

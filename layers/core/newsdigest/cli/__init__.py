@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import click
 
-from newsdigest.cli import auth, demo, runs, senders
+from newsdigest.cli import auth, demo, doctor, runs, senders
 from newsdigest.errors import NewsdigestError, UsageError
 
 
@@ -24,6 +24,7 @@ for command in (
     runs.undo,
     senders.senders,
     auth.auth,
+    doctor.doctor,
 ):
     newsdigest.add_command(command)
 

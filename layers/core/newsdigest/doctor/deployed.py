@@ -1,0 +1,70 @@
+"""The links that only a deployed stack has."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from newsdigest.config import default_home
+from newsdigest.doctor.check import Finding
+from newsdigest.stack import CONFIG, DAYS, Stack, deployed_config, deployed_settings, find_stack
+from newsdigest.store.aws import aws_errors, client
+from newsdigest.store.table import Json
+from newsdigest.workspace import Workspace
+
+
+def settings(space: Workspace) -> Finding:
+    deployed_settings(space.blobs)
+    local = default_home() / CONFIG
+    if local.exists() and local.read_bytes() != deployed_config(space.blobs):
+        return "warning", f"{local} differs from the function's copy. Send it with `{space.command('setup')}`."
+    return "ok", f"The function has the settings in {local if local.exists() else space.blobs.locate(CONFIG)}."
+
+
+def schedule(space: Workspace) -> Finding:
+    found = weekly_schedule(space)
+    if not found:
+        return "broken", f"The weekly schedule has been deleted. Deploy with `make deploy STACK={space.stack}`."
+    if found["State"] != "ENABLED":
+        return "broken", f"The schedule is off. Enable {found['Name']} in the console of EventBridge Scheduler."
+    if when := next_time(found, space.clock.now()):
+        return "ok", f"The next run is on {when:%A %Y-%m-%d at %H:%M}, {when.tzinfo}."
+    return "ok", f"The schedule is {found['ScheduleExpression']}."
+
+
+def alerts(space: Workspace) -> Finding:
+    topic = _stack(space).alert_topic
+    with aws_errors("list who gets alerts"):
+        pages = client("sns").get_paginator("list_subscriptions_by_topic").paginate(TopicArn=topic)
+        subscriptions = [each for page in pages for each in page["Subscriptions"]]
+    if confirmed := [each["Endpoint"] for each in subscriptions if each["SubscriptionArn"].startswith("arn:")]:
+        return "ok", f"Alerts go to {', '.join(confirmed)}."
+    if waiting := [each["Endpoint"] for each in subscriptions if each["SubscriptionArn"] == "PendingConfirmation"]:
+        return "broken", f"Open the mail from AWS Notifications at {waiting[0]}, and confirm the subscription."
+    return "broken", f"Nobody gets alerts. `{space.command('setup')}` subscribes you again."
+
+
+LINKS = {"settings": settings, "schedule": schedule, "alerts": alerts}
+
+
+def weekly_schedule(space: Workspace) -> Json:
+    """As EventBridge Scheduler has it now, which may not be as it was deployed. Empty if it is gone."""
+    name, scheduler = _stack(space).schedule, client("scheduler")
+    with aws_errors(f"read the schedule {name}"):
+        try:
+            return dict(scheduler.get_schedule(Name=name))
+        except scheduler.exceptions.ResourceNotFoundException:
+            return {}
+
+
+def next_time(schedule: Json, now: datetime) -> datetime | None:
+    weekly = re.fullmatch(rf"cron\((\d+) (\d+) \? \* ({'|'.join(DAYS)}) \*\)", schedule.get("ScheduleExpression", ""))
+    if not weekly or schedule["State"] != "ENABLED":
+        return None
+    here = now.astimezone(ZoneInfo(schedule.get("ScheduleExpressionTimezone", "UTC")))
+    today = here.replace(hour=int(weekly[2]), minute=int(weekly[1]), second=0, microsecond=0)
+    this_week = today + timedelta(days=(DAYS.index(weekly[3]) - here.weekday()) % 7)
+    return this_week if this_week.astimezone(UTC) > now else this_week + timedelta(days=7)
+
+
+def _stack(space: Workspace) -> Stack:
+    return find_stack(space.stack or "")

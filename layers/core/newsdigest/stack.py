@@ -1,0 +1,118 @@
+"""A deployed stack: the names of what it holds, and the small things kept there beside the tables."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+
+from newsdigest.config import Settings, parse_settings
+from newsdigest.errors import NotFoundError, StoreError, UsageError
+from newsdigest.store.aws import aws_errors, client
+from newsdigest.store.blobs import Blobs
+from newsdigest.store.table import Tables
+
+CONFIG = "config.toml"
+DAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
+LONGEST_NAME = 50  # schedules are named after the stack, and may have 64 characters
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Each field but the first is an output of template.yaml."""
+
+    name: str
+    ai_senders_table: str
+    other_senders_table: str
+    tokens_table: str
+    state_table: str
+    bucket: str
+    key_parameter: str
+    alert_topic: str
+    state_machine: str
+    time_zone: str
+    openai_base_url: str
+    # A function is not told these, as they depend on it.
+    digest_function: str
+    health_function: str
+    schedule: str
+
+    @property
+    def tables(self) -> dict[str, str]:
+        return {role.name: getattr(self, f"{role.name}_table") for role in fields(Tables)}
+
+
+def find_stack(name: str) -> Stack:
+    """By asking CloudFormation, with the credentials and region that any AWS tool would use."""
+    check_name(name)
+    cloudformation = client("cloudformation")
+    with aws_errors(f"look up the stack {name}"):
+        try:
+            found = cloudformation.describe_stacks(StackName=name)["Stacks"][0]
+        except cloudformation.exceptions.ClientError as error:
+            if "does not exist" not in str(error):
+                raise
+            raise NotFoundError(
+                f"There is no stack {name} in {cloudformation.meta.region_name}."
+                f" Check AWS_DEFAULT_REGION and AWS_PROFILE, or make it with `make deploy STACK={name}`."
+            ) from None
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in found.get("Outputs", [])}
+    try:
+        return _stack(name, lambda field: outputs[field.title().replace("_", "")])
+    except KeyError as missing:
+        raise StoreError(
+            f"The stack {name} ({found['StackStatus']}) has no output {missing}."
+            f" If it is newsdigest's, run `make deploy STACK={name}`."
+        ) from None
+
+
+def own_stack() -> Stack:
+    """The stack that this Lambda function belongs to."""
+    return _stack(os.environ["STACK_NAME"], lambda field: os.environ.get(field.upper(), ""))
+
+
+def check_name(name: str) -> None:
+    if len(name) > LONGEST_NAME or not re.fullmatch("[A-Za-z][A-Za-z0-9-]*", name):
+        raise UsageError(
+            f"{name[:60]!r} cannot name a stack. Use up to {LONGEST_NAME} letters, digits and hyphens, a letter first."
+        )
+
+
+def deployed_config(blobs: Blobs) -> bytes:
+    """The stack's copy of the user's config.toml. Empty, like a missing file, means the defaults."""
+    try:
+        return blobs.get(CONFIG)
+    except NotFoundError:
+        return b""
+
+
+def deployed_settings(blobs: Blobs) -> Settings:
+    return parse_settings(deployed_config(blobs), blobs.locate(CONFIG))
+
+
+def read_key(stack: Stack) -> str | None:
+    """The stored OpenAI key, if there is one."""
+    if stack.openai_base_url:  # a key for another provider must not be sent to the SDK's default
+        os.environ.setdefault("OPENAI_BASE_URL", stack.openai_base_url)
+    ssm = client("ssm")
+    with aws_errors(f"read the OpenAI key from {stack.key_parameter}"):
+        try:
+            return str(ssm.get_parameter(Name=stack.key_parameter, WithDecryption=True)["Parameter"]["Value"])
+        except ssm.exceptions.ParameterNotFound:
+            return None
+
+
+def save_key(stack: Stack, key: str) -> None:
+    """CloudFormation cannot make a SecureString, so this is not in the template."""
+    with aws_errors(f"store the OpenAI key in {stack.key_parameter}"):
+        client("ssm").put_parameter(Name=stack.key_parameter, Value=key, Type="SecureString", Overwrite=True)
+
+
+def alert(stack: Stack, subject: str, message: str) -> None:
+    """Write to the user through SNS, which works when Gmail does not."""
+    with aws_errors("send an alert"):
+        # SNS refuses a subject of 100 characters.
+        client("sns").publish(TopicArn=stack.alert_topic, Subject=f"{stack.name}: {subject}"[:99], Message=message)
+
+
+def _stack(name: str, look_up: Callable[[str], str]) -> Stack:
+    return Stack(name, *(look_up(field.name) for field in fields(Stack)[1:]))

@@ -1,0 +1,104 @@
+"""moto's server on loopback, holding the resources that template.yaml describes."""
+
+import json
+import logging
+from functools import cached_property
+
+import boto3
+import requests
+from moto.server import ThreadedMotoServer
+
+from tests.fakes.template import ACCOUNT, REGION, STACK, name_of, resources, template
+
+ROLE = f"arn:aws:iam::{ACCOUNT}:role/any"
+
+
+class FakeAws:
+    """`tables` and `bucket` are what `workspace.aws_stores` takes."""
+
+    stack = STACK
+
+    def __init__(self):
+        self.outputs = {name: each["Value"] for name, each in template()["Outputs"].items()}
+        self.bucket = self.outputs["Bucket"]
+        self.tables = {
+            "ai_senders": self.outputs["AiSendersTable"],
+            "other_senders": self.outputs["OtherSendersTable"],
+            "tokens": self.outputs["TokensTable"],
+            "state": self.outputs["StateTable"],
+        }
+        self._clients = {}
+
+    @property
+    def environment(self):
+        return {"AWS_ENDPOINT_URL": self.url}
+
+    @property
+    def function_environment(self):
+        """The variables that the template gives its functions, less the address of the real OpenAI."""
+        variables = template()["Globals"]["Function"]["Environment"]["Variables"]
+        return {name: value for name, value in variables.items() if name != "OPENAI_BASE_URL"}
+
+    def start(self):
+        """With the tables and the bucket. `deploy` adds the rest."""
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)
+        self._server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+        self._server.start()
+        self.url = f"http://127.0.0.1:{self._server.get_host_and_port()[1]}"
+        self.reset()
+        return self
+
+    def stop(self):
+        self._server.stop()
+
+    def reset(self):
+        requests.post(f"{self.url}/moto-api/reset").raise_for_status()
+        for id, table in resources("AWS::DynamoDB::Table").items():
+            schema = {name: table[name] for name in ("AttributeDefinitions", "KeySchema", "BillingMode")}
+            self.client("dynamodb").create_table(TableName=name_of(id), **schema)
+        self.client("s3").create_bucket(Bucket=self.bucket)
+
+    def deploy(self):
+        """The topic, the state machine and the schedule, and a stack whose outputs name everything."""
+        sns, sqs = self.client("sns"), self.client("sqs")
+        topic = sns.create_topic(Name=name_of("AlertTopic"))["TopicArn"]
+        sns.subscribe(**resources("AWS::SNS::Subscription")["AlertSubscription"])
+        self._alert_queue = sqs.create_queue(QueueName="alerts")["QueueUrl"]
+        sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=f"arn:aws:sqs:{REGION}:{ACCOUNT}:alerts")
+
+        machine = resources("AWS::Serverless::StateMachine")["JobMachine"]
+        definition = json.dumps(machine["Definition"])
+        self.client("stepfunctions").create_state_machine(name=machine["Name"], definition=definition, roleArn=ROLE)
+
+        self.client("scheduler").create_schedule(**self.schedule)
+        outputs = {name: {"Value": value} for name, value in self.outputs.items()}
+        body = json.dumps({"Resources": {}, "Outputs": outputs})
+        self.client("cloudformation").create_stack(StackName=self.stack, TemplateBody=body)
+        return self
+
+    @cached_property
+    def schedule(self):
+        weekly = resources("AWS::Serverless::Function")["DigestFunction"]["Events"]["Weekly"]["Properties"]
+        return {name: weekly[name] for name in ("Name", "ScheduleExpression", "ScheduleExpressionTimezone")} | {
+            "FlexibleTimeWindow": {"Mode": "OFF"},
+            "Target": {"Arn": self.outputs["DigestFunction"], "RoleArn": ROLE, "Input": weekly["Input"]},
+        }
+
+    def alerts(self):
+        """The subject and text of each alert since the last call."""
+        reply = self.client("sqs").receive_message(QueueUrl=self._alert_queue, MaxNumberOfMessages=10)
+        notices = [json.loads(each["Body"]) for each in reply.get("Messages", [])]
+        return [f"{each['Subject']}\n{each['Message']}" for each in notices]
+
+    def handovers(self):
+        """The input of each execution of the state machine, which moto records but does not run."""
+        steps = self.client("stepfunctions")
+        started = steps.list_executions(stateMachineArn=self.outputs["StateMachine"])["executions"]
+        return [json.loads(steps.describe_execution(executionArn=each["executionArn"])["input"]) for each in started]
+
+    def client(self, service):
+        if service not in self._clients:
+            self._clients[service] = boto3.client(
+                service, REGION, endpoint_url=self.url, aws_access_key_id="testing", aws_secret_access_key="testing"
+            )
+        return self._clients[service]
