@@ -69,10 +69,10 @@ def test_two_publications_outrank_one_that_repeats_itself():
 
 
 def test_prominence_ranks_and_the_readers_interests_outweigh_it():
-    ledger = issue("Ledger", replace(LULLABIES, prominence=0.3), replace(PIPES, prominence=0.5))
-    assert titles(compose(ledger))[0] == PIPES.title
-    assert titles(compose(ledger, interests=["music"]))[0] == LULLABIES.title
-    assert titles(compose(ledger, interests=["songs for children"]))[0] == LULLABIES.title
+    ledger = issue("Ledger", replace(LULLABIES, prominence=0.7), replace(PIPES, prominence=0.3))
+    assert titles(compose(ledger))[0] == LULLABIES.title
+    assert titles(compose(ledger, interests=["radar"]))[0] == PIPES.title
+    assert titles(compose(ledger, interests=["underground utility surveys"]))[0] == PIPES.title
 
 
 def test_a_name_that_other_publications_bring_up_lifts_its_story():

@@ -140,7 +140,7 @@ def test_the_editor_orders_and_drops_and_unknown_ids_are_ignored(openai, llm, we
 
 
 def test_the_editor_merges_what_code_kept_apart(openai, llm):
-    retold = Item("A pension fund bets on silicon", "It led a large round in a maker of chips for running models.")
+    retold = Item("A pension fund bets on silicon", "Retirement savings now back a young hardware company.")
     issues = issue("Ledger", FUNDING), issue("Gossip", retold)
     assert len(compose(*issues).stories) == 2
     openai.answers["Selection"] = selecting(["Torvane", "silicon"])

@@ -6,8 +6,7 @@ _KINDS = {
     "release": r"launch\w*|releas\w+|introduc\w+|unveil\w*|ship(?:s|ped)|debut\w*|open[- ]?sourc(?:es|ed)"
     r"|roll(?:s|ed) out|arrives|is (?:here|out)|adds",
     "advice": r"how to|guide|tutorial|tips|^using",
-    "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo"
-    r"|[$€£][\d.]{1,6} ?(?:[mb]n?|[mb]illion)",
+    "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo",
     "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
     "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned",
     "people": r"lay(?:s|ing)? ?offs?|laid off|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts",
@@ -15,7 +14,7 @@ _KINDS = {
 }
 _KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
 _OTHER_NEWS = re.compile(
-    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|partner(?:s|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops)\b",
+    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|partner(?:s|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|closes|lands|secures|took|takes)\b",
     re.IGNORECASE,
 )
 _DEVELOPMENT = re.compile(
@@ -38,3 +37,9 @@ def is_news(text: str) -> bool:
 def is_development(text: str) -> bool:
     """Whether it is worded as a change to something known."""
     return bool(_DEVELOPMENT.search(text))
+
+
+def actor(headline: str) -> str:
+    """Who acts, when that is the first word: the capital there does not show that it is a name, but the verb does."""
+    first, _, rest = headline.partition(" ")
+    return first if _KIND.match(rest) or _OTHER_NEWS.match(rest) else ""

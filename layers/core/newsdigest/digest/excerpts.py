@@ -14,7 +14,8 @@ from newsdigest.digest.model import Story
 from newsdigest.digest.prose import clip, is_web_link, sentences, without_addresses
 from newsdigest.digest.ranking import Candidate
 
-MAX_EXCERPT = 260
+MAX_EXCERPT = 240
+STRETCH = 1.3  # one sentence may run this far over a limit, rather than be cut
 MAX_BRIEF = 140  # title and excerpt together
 MAX_LINK = 1000
 QUOTABLE = 8  # mentions in which an excerpt is looked for
@@ -31,7 +32,9 @@ _PITCH = re.compile(
     r"|(?:becom\w+ an?|our|my) (?:\w+ )?subscribers?|(?:this|today['’]s|my|our) newsletter)\b",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"^(?:\[[A-Z ]{3,20}\]|Summary|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^(?:\[[A-Z ]{3,20}\]|Summary|Driving the \w+|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE
+)
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|That|These|Those|But|And|So|Also|However|Instead|Then|Yet)\b")
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s)\b|\B@\w|\?$")
 _WHOLE = re.compile(r"[.!?…。！？][\"”’)]?$")
@@ -61,10 +64,10 @@ def best_first(group: Group) -> list[Mention]:
     def merit(mention: Mention) -> float:
         return (
             _weight(mention.title_words, core)
-            + 0.25 * any(word in core for word in terms.words(mention.title)[:1])  # it starts with its subject
+            + 0.25 * any(word in core for word in terms.words(mention.title.partition(" ")[0]))  # subject first
             + 0.25 * events.is_news(mention.title)
             + 0.5 * float(mention.vector @ middle)
-            + 0.15 * mention.prominence
+            + 0.4 * mention.prominence
             - mention.flaws
         )
 
@@ -86,15 +89,16 @@ def excerpt(candidate: Candidate, limit: int) -> str:
             + 0.2 * events.is_news(run[0])
             + 0.8 * float(mention.vector @ lead.vector)
             + 2 * any(sentence in news for sentence in run for news in candidate.news)
-            - 0.12 * bool(start)
+            - 0.2 * bool(start)
             - 0.015 * start
             - 0.3 * bool(start and _LEANS_BACK.match(text))
-            - 0.25 * sum(bool(_PERSONAL.search(sentence)) for sentence in run)
-            - 0.25 * (len(text) > limit or text.startswith("…") or not _WHOLE.search(text))
+            - 0.18 * sum(bool(_PERSONAL.search(sentence)) for sentence in run)
+            - 0.25 * (len(text) > STRETCH * limit or not _WHOLE.search(text))
+            - 0.15 * (text.startswith("…") or text.count("“") != text.count("”"))
         )
 
     options = [(m, start, run) for m in mentions for start, run in enumerate(_runs(_quotable(m.text, lead), limit))]
-    return clip(" ".join(max(options, key=lambda option: merit(*option))[2]), limit) if options else ""
+    return clip(" ".join(max(options, key=lambda option: merit(*option))[2]), int(STRETCH * limit)) if options else ""
 
 
 def _quotable(text: str, lead: Mention) -> list[str]:

@@ -66,7 +66,7 @@ def _linkage(one: Group, other: Group, likeness: Likeness) -> float:
         return 0
     # The better half only: of many tellings, some are always far from any given one.
     scores = sorted(likeness(a, b) for a, b in product(_sample(one), _sample(other)))
-    return fmean(scores[len(scores) // 2 :])
+    return fmean(scores[(len(scores) - 1) // 2 :])
 
 
 def _kept_apart(one: Group, other: Group) -> bool:

@@ -4,9 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from newsdigest.digest.mention import Mention
 
-SAME_EVENT = 0.5
+SAME_EVENT = 0.45
 
 # What each kind of evidence adds to a likeness. The first two multiply a cosine.
 MEANING = 0.55
@@ -15,25 +17,29 @@ SECOND_NAME = 0.14
 SAME_VERSION = 0.2
 SAME_ARTICLE = 0.3
 OTHER_KIND = -0.15
-SAME_ISSUE = -0.1  # its editor saw two stories, and one writer's items are alike in style
+OTHER_NAMES = -0.15
+SAME_PUBLICATION = -0.05  # one writer's items are alike in style
+SAME_ISSUE = -0.08  # and its editor saw two stories
 
 TITLE_WEIGHT = 2.0
-NAME_WEIGHT = 1.5
+NAME_WEIGHT = 0.7  # plus its focus
 # Rarity is reckoned as if so many unrelated items had been read too. Otherwise, in a thin
 # week, the name of the story that everyone carried would look like a common word.
 BACKGROUND = 300
-HOUSEHOLD, RARE = math.log(15), math.log(55)  # names that one item in so many has
+SCATTERED, FOCUSED = 0.38, 0.52  # mean cosines between the items that have a name
 
 
 class Likeness:
     """A measure fitted to a set of mentions, from which it learns which words are rare and which are names."""
 
     def __init__(self, mentions: Sequence[Mention]) -> None:
+        mentions = sorted(mentions, key=lambda mention: mention.order)  # sums round the same way in any order of mail
         uses = Counter(word for mention in mentions for word in mention.words)
         lower = Counter(word for mention in mentions for word in mention.lower_case)
         proper = {word for mention in mentions for word in mention.proper}
         self.names = {word for word in proper & uses.keys() if lower[word] <= uses[word] // 5}
         self._rarity = {word: math.log((len(mentions) + BACKGROUND) / count) for word, count in uses.items()}
+        self._focus = _focus(mentions, self.names)
         self._weights = {mention: self._weigh(mention) for mention in mentions}
         self._standing = _standing_links(mentions)
 
@@ -44,26 +50,31 @@ class Likeness:
             MEANING * float(one.vector @ other.vector)
             + WORDING * math.fsum(ours[word] * theirs[word] for word in shared)
             + SECOND_NAME * self._second_name(shared & self.names, one.names)
-            + SAME_VERSION * bool(one.release and one.release == other.release)
+            + SAME_VERSION * _same_release(one, other)
             + SAME_ARTICLE * bool(one.article and one.article == other.article and one.article not in self._standing)
             + OTHER_KIND * bool(one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
+            + OTHER_NAMES * (self._has_own_name(one, other) and self._has_own_name(other, one))
+            + SAME_PUBLICATION * (one.publication == other.publication)
             + SAME_ISSUE * (one.source == other.source)
         )
 
     def _second_name(self, shared: frozenset[str], phrases: frozenset[str]) -> float:
-        """From 0 to 1. One rare name in common may be just the company; a second is its product or its partner."""
+        """From 0 to 1. One name in common may be just the company; a second is its product or its partner."""
         if len(shared) < 2:
             return 0
         # "Halden Labs" is one name.
         distinct = [word for word in shared if not any(f"{before} {word}" in phrases for before in shared)]
-        rare = math.fsum(_share((self._rarity[word] - HOUSEHOLD) / (RARE - HOUSEHOLD)) for word in distinct)
-        return _share(rare - 1)
+        return _share(math.fsum(self._focus[word] for word in distinct) - 1)
+
+    def _has_own_name(self, one: Mention, other: Mention) -> bool:
+        """Whether the title names something that the other item never does."""
+        return not (one.title_words & self.names) - other.words <= other.names
 
     def _weigh(self, mention: Mention) -> dict[str, float]:
         weights = {
             word: self._rarity[word]
             * (TITLE_WEIGHT if word in mention.title_words else 1)
-            * (NAME_WEIGHT if word in self.names else 1)
+            * (NAME_WEIGHT + self._focus[word] if word in self.names else 1)
             for word in sorted(mention.words)
         }
         length = math.hypot(*weights.values())
@@ -78,6 +89,28 @@ def clash(one: Mention, other: Mention) -> bool:
         return True
     headed = one.release in one.versions and other.release in other.versions
     return headed and one.release.number != other.release.number
+
+
+def _focus(mentions: Sequence[Mention], names: set[str]) -> dict[str, float]:
+    """From 0, for a large company's name, found in all sorts of items, to 1, for one that marks a single story."""
+    vectors = defaultdict(list)
+    for mention in mentions:
+        for name in (mention.words | mention.names) & names:
+            vectors[name].append(mention.vector)
+    focus = {}
+    for name, rows in vectors.items():
+        total, count = np.sum(rows, axis=0, dtype=np.float64), len(rows)
+        mean_cosine = (float(total @ total) - count) / (count * (count - 1)) if count > 1 else 1
+        focus[name] = _share((mean_cosine - SCATTERED) / (FOCUSED - SCATTERED))
+    return focus
+
+
+def _same_release(one: Mention, other: Mention) -> int:
+    """1 for the same release, -1 for different members of its family, otherwise 0."""
+    if not one.release or one.release != other.release:
+        return 0
+    apart = one.variant and other.variant and one.variant not in other.opening.lower()
+    return -1 if apart and other.variant not in one.opening.lower() else 1
 
 
 def _standing_links(mentions: Sequence[Mention]) -> set[str]:

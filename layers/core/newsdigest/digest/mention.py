@@ -37,6 +37,7 @@ class Mention:
     names: frozenset[str]  # anywhere in the item
     versions: tuple[terms.Version, ...]  # in the title
     release: terms.Version | None  # the version that it is about
+    variant: str  # of that version
     kinds: frozenset[str]  # of event, by the title
 
     @property
@@ -64,6 +65,7 @@ def mentions_in(embedded: Embedded) -> list[Mention]:
 def mention_of(issue: Issue, position: int, item: Item, vector: Vectors) -> Mention:
     title = headlines.headline(item.title, item.text)
     opening = f"{title}. {item.text[:OPENING]}"
+    subject = f"{title}. {item.text[:FIRST_WORDS]}"
     return Mention(
         source=Source(issue.publication, issue.message_id, issue.gmail_id),
         date=issue.date,
@@ -79,10 +81,11 @@ def mention_of(issue: Issue, position: int, item: Item, vector: Vectors) -> Ment
         title_words=frozenset(terms.words(title)),
         words=frozenset(terms.words(opening)) | terms.figures(opening),
         lower_case=frozenset(terms.lower_case(opening)),
-        proper=frozenset(terms.proper(opening)),
+        proper=frozenset(terms.proper(opening)).union(terms.words(events.actor(title))),
         title_names=frozenset(terms.names(title)),
         names=frozenset(terms.names(f"{title}. {item.text[:SCANNED]}")),
         versions=tuple(terms.versions(title)),
-        release=terms.release(title) or terms.release(item.text[:FIRST_WORDS]),
+        release=terms.release(subject),
+        variant=terms.variant(subject),
         kinds=events.kinds(title),
     )

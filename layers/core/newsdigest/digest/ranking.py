@@ -17,19 +17,25 @@ from newsdigest.digest.mention import KEPT, Group, Mention
 from newsdigest.digest.model import MAIN_STORIES
 from newsdigest.embeddings import Embedder
 
-# A score is in publications: one that gives a story middling prominence adds 1.
+# A score is counted in publications: each that gives a story middling prominence adds 1. These are added too.
+RETURN = 0.1  # for each further item on it in those publications, up to three
 ECHO = 0.3
 ANNOUNCEMENT = 0.3
-LARGE_SUM = 0.6
-POOR_TITLE = 0.8
-FOLLOW_UP = 0.3  # the share of its coverage that a story loses for being known already
-NOTHING_MORE = 0.3  # for a lone title with no text to add
+LARGE_SUM = 0.5
 INTEREST = 0.5  # and as a share of the coverage, so that it tells in a heavy week too
-SAME_ISSUE = 0.08  # for each higher story that also rests on one issue alone
-SAME_SUBJECT = 0.6  # what is left of a score when a higher story is about the same release
+# These are taken off.
+POOR_TITLE = 0.8
+NOTHING_MORE = 0.3  # for a lone title with no text to add
+SAME_ISSUE = 0.06  # for each higher story that rests on the same issue alone
+# And these are shares lost: for being known already, or for being close to a higher story.
+FOLLOW_UP = 0.3
+SAME_RELEASE = 0.5
+SAME_SUBJECT = 0.25
+
+ALIKE = 0.68  # the cosine from which two stories are on the same subject
 ON_TOPIC = 0.15, 0.35  # cosines from no match to a full one; a few words are never very near a paragraph
-ESSAYS = 2
 ECHO_STORIES = 4  # a name that heads more than these is a company or a field, not an event
+ESSAYS = 2
 
 _SUM = re.compile(r"[$€£]\d[\d.,]{0,15} ?(?:[mbt]n?|[mb]illion|trillion)\b", re.IGNORECASE)
 
@@ -95,20 +101,22 @@ def by_score(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def varied(ranked: Sequence[Candidate]) -> list[Candidate]:
-    """Rank again, so that neither one long issue nor one big release fills the digest."""
+    """Rank again, so that neither one long issue nor the talk around one big release fills the digest."""
     issues: Counter[str] = Counter()
-    releases: set[terms.Version] = set()
+    releases: set[tuple[terms.Version, str]] = set()
+    centres = np.array([centre(candidate.mentions) for candidate in ranked])
     rescored = []
-    for candidate in ranked:
-        score = candidate.score
-        subjects = {mention.release for mention in candidate.mentions if mention.release}
+    for place, candidate in enumerate(ranked):
+        score, first = candidate.score, candidate.mentions[0]
+        subjects = {(mention.release, mention.variant) for mention in candidate.mentions if mention.release}
         if subjects & releases:
-            score *= SAME_SUBJECT
-        releases |= subjects
+            score -= SAME_RELEASE * abs(score)
+        elif candidate.publications == 1 and (centres[:place] @ centres[place] >= ALIKE).any():
+            score -= SAME_SUBJECT * abs(score)
+        releases |= subjects | {(release, "") for release, _ in subjects}
         if candidate.publications == 1:
-            issue = candidate.mentions[0].source.message_id
-            score -= SAME_ISSUE * issues[issue]
-            issues[issue] += 1
+            score -= SAME_ISSUE * issues[first.source.message_id]
+            issues[first.source.message_id] += 1
         rescored.append(replace(candidate, score=score))
     return by_score(rescored)
 
@@ -118,7 +126,7 @@ def _coverage(group: Group) -> float:
     weights: dict[str, float] = defaultdict(float)
     for mention in group:
         weights[mention.publication] = max(weights[mention.publication], 0.55 + 0.9 * mention.prominence)
-    return math.fsum(weights.values())
+    return math.fsum(weights.values()) + RETURN * min(3, len(group) - len(weights))
 
 
 def _newsworthiness(group: Group) -> float:
@@ -127,8 +135,7 @@ def _newsworthiness(group: Group) -> float:
     largest = max(map(float, terms.figures(" ".join(_SUM.findall(leads)))), default=0)
     size = min(1, math.log10(max(1, largest / 1e7)) / 2)  # nothing at $10 million, everything at $1 billion
     return (
-        ANNOUNCEMENT * events.is_news(leads)
-        + LARGE_SUM * size
+        (ANNOUNCEMENT + LARGE_SUM * size) * events.is_news(leads)
         - POOR_TITLE * min(mention.flaws for mention in group)
         - NOTHING_MORE * (len(group) == 1 and len(group[0].text) < len(group[0].title) + 20)
     )

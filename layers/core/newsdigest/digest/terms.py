@@ -38,6 +38,7 @@ _ASIDE = re.compile(
     r"\b(?:than|beat(?:s|ing)?|vs\.?|versus|over|against|behind|below|above|rival(?:s|ing)?|match(?:es|ing)|tops|trails"
     r"|outperform(?:s|ing)?|for|on|by|from|using|like|unlike|after|since|replaces) (?:[A-Z][\w']{1,15} ){0,2}$"
 )
+_VARIANT = re.compile(r"-([A-Z][A-Za-z]+)|[ -](\d+(?:\.\d+)?)B\b")
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+|\b[A-Za-z][a-z]{0,20}[A-Z][A-Za-z]*")
 _FIGURE = re.compile(
     r"(?<!\d)(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})((?:\.\d{1,30}){0,3})"
@@ -81,15 +82,22 @@ def names(text: str) -> set[str]:
 
 def versions(text: str) -> list[Version]:
     """Each name with a version, in order: `Pipit-5.1`, `Pipit v5.1` and `Pipit5.1` are the same."""
-    return [version for version, _ in _versions(text)]
+    return [version for version, _, _ in _versions(text)]
 
 
 def release(text: str) -> Version | None:
     """The first version that the text is about, rather than one that it compares with or builds on."""
-    return next((version for version, before in _versions(text) if not _ASIDE.search(before)), None)
+    return next((version for version, before, _ in _versions(text) if not _ASIDE.search(before)), None)
 
 
-def _versions(text: str) -> Iterator[tuple[Version, str]]:
+def variant(text: str) -> str:
+    """What follows that version and tells a family's members apart: the `coder` of `Pipit-5-Coder`, or a size."""
+    found = next((_VARIANT.match(after) for _, before, after in _versions(text) if not _ASIDE.search(before)), None)
+    return (found[1] or found[2]).lower() if found else ""
+
+
+def _versions(text: str) -> Iterator[tuple[Version, str, str]]:
+    """Each with the text just before and after it."""
     text = plain(text)
     for match in _VERSION.finditer(text):
         name, joint, number = match.groups()
@@ -98,7 +106,8 @@ def _versions(text: str) -> Iterator[tuple[Version, str]]:
             continue
         if joint == " " and number.isdigit() and (int(number) > 20 or _PLURAL.match(text, match.end())):
             continue  # "Adds 3 tools"
-        yield Version(stem(word), number.removesuffix(".0")), text[max(0, match.start() - 30) : match.start()]
+        start, end = match.span()
+        yield Version(stem(word), number.removesuffix(".0")), text[max(0, start - 30) : start], text[end : end + 20]
 
 
 def figures(text: str, *, counts: bool = False) -> set[str]:
