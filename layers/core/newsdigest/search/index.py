@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,7 +17,6 @@ from newsdigest.embeddings import DIMENSIONS, Vectors
 from newsdigest.errors import StoreError
 from newsdigest.library.issue import Issue, Item
 from newsdigest.search import indexing
-from newsdigest.search.results import Span
 from newsdigest.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -38,6 +37,26 @@ class Layout:
     item: Numbers  # a number for its item, across the library
     live: Mask  # false where the issue was read again later
     dates: NDArray[np.float64]  # by issue
+
+    def beside(self, passages: Numbers, step: int) -> Numbers:
+        """The passage `step` places on from each, or itself where its item ends first."""
+        others = np.clip(passages + step, 0, len(self.item) - 1)
+        return np.where(self.item[others] == self.item[passages], others, passages)
+
+    def window(self, passage: int) -> Numbers:
+        """A passage with its neighbours in the same item."""
+        near = np.arange(max(passage - 1, 0), min(passage + 2, len(self.item)))
+        return np.extract(self.item[near] == self.item[passage], near)
+
+    def leads(self, allowed: Mask) -> Numbers:
+        """The first passage of each allowed item."""
+        return np.flatnonzero(allowed & (np.diff(self.item, prepend=-1) != 0))
+
+    def whole_items(self, passages: Numbers) -> Mask:
+        """Every passage of the items that these belong to."""
+        items = np.zeros(len(self.item), np.bool_)
+        items[self.item[passages]] = True
+        return items[self.item]
 
 
 _layouts: dict[Path, tuple[object, Layout]] = {}
@@ -72,21 +91,18 @@ class Index:
     layout: Layout
     faults: tuple[str, ...]  # shards that could not be read
 
-    def containing(self, match: str) -> Numbers:
-        """The passages that an FTS5 expression matches, in order."""
-        (listed,) = self.db.execute("SELECT group_concat(rowid) FROM passages(?)", [match]).fetchone()
+    def containing(self, text: str, within: range | None = None, limit: int = -1) -> Numbers:
+        """The passages that hold the words of `text` in a row, whatever their endings. The last indexed come first."""
+        within = range(len(self.layout.live)) if within is None else within
+        (listed,) = self.db.execute(
+            """SELECT group_concat(rowid) FROM
+               (SELECT rowid FROM passages(?) WHERE rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)""",
+            (quote(text), within.start, within.stop, limit),
+        ).fetchone()
         return np.fromstring(listed or "", np.intp, sep=",")
 
-    def best_by_keyword(self, match: str, allowed: Mask, limit: int) -> Numbers:
-        rows = self.db.execute(
-            """SELECT rowid FROM passages(?) WHERE substr(?, rowid + 1, 1) = x'01'
-               ORDER BY bm25(passages, 1, 2, 0.3), rowid DESC LIMIT ?""",
-            (match, allowed.tobytes(), limit),
-        )
-        return np.array([passage for (passage,) in rows], np.intp)
-
     def shortlist(self, vector: Vectors, allowed: Mask, limit: int) -> Numbers:
-        """The passages whose signs differ least from the vector's. This reads only memory, so any thread may call it."""
+        """The passages whose signs differ least from the vector's. It reads only memory, so any thread may call it."""
         distances = np.zeros(len(allowed), np.uint16)
         for row, word in zip(self.layout.signs, np.frombuffer(indexing.signs_of(vector), np.uint64), strict=True):
             distances += np.bitwise_count(row ^ word)
@@ -95,7 +111,7 @@ class Index:
 
     def vectors(self, passages: Numbers) -> Vectors:
         rows = self.db.execute(
-            "SELECT vector FROM json_each(?) JOIN vectors ON passage = value ORDER BY key", [_listed(passages)]
+            "SELECT vector FROM json_each(?) CROSS JOIN vectors ON passage = value", [_listed(passages)]
         )
         found = np.frombuffer(b"".join(vector for (vector,) in rows), np.int8).reshape(-1, DIMENSIONS)
         return unit(found.astype(np.float32))
@@ -103,8 +119,7 @@ class Index:
     def texts(self, passages: Numbers) -> list[sqlite3.Row]:
         """The `text`, `title` and `context` of each passage."""
         return self.db.execute(
-            "SELECT text, title, context FROM json_each(?) AS wanted CROSS JOIN passages"
-            " ON passages.rowid = value ORDER BY key",
+            "SELECT text, title, context FROM json_each(?) AS wanted CROSS JOIN passages ON passages.rowid = value",
             [_listed(passages)],
         ).fetchall()
 
@@ -123,6 +138,12 @@ class Index:
             (int(self.layout.issue[passage]), int(self.layout.place[passage])),
         ).fetchone()
         return row
+
+    def publications(self) -> list[sqlite3.Row]:
+        return self.db.execute(
+            """SELECT publication, count(*) AS issues, min(date) AS oldest, max(date) AS newest
+               FROM issues WHERE message_id IS NOT NULL GROUP BY publication ORDER BY issues DESC, publication"""
+        ).fetchall()
 
     def issue(self, message_id: str) -> Issue | None:
         row = self.db.execute("SELECT * FROM issues WHERE message_id = ?", [message_id]).fetchone()
@@ -153,21 +174,6 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
-def highlights(texts: Sequence[str], phrases: Iterable[str]) -> list[tuple[Span, ...]]:
-    """Where the phrases are in each text, by the index's own rules for case, accents and endings."""
-    found: list[tuple[Span, ...]] = [()] * len(texts)
-    if not (match := " OR ".join(map(quote, phrases))):
-        return found
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='{indexing.TOKENIZER}')")
-        plain = (text.replace("\x01", " ").replace("\x00", " ") for text in texts)
-        db.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(plain))
-        for place, marked in db.execute("SELECT rowid, highlight(texts, 0, char(1), char(1)) FROM texts(?)", [match]):
-            edges = np.cumsum([len(piece) for piece in marked.split("\x01")]).tolist()
-            found[place] = tuple(zip(edges[0::2], edges[1::2], strict=False))
-    return found
-
-
 def _listed(passages: Numbers) -> str:
     return json.dumps(passages.tolist())
 
@@ -183,7 +189,8 @@ def _layout(path: Path, db: sqlite3.Connection) -> Layout:
 
 def _load_layout(db: sqlite3.Connection) -> Layout:
     rows = db.execute(
-        "SELECT size, message_id IS NOT NULL AS live, date, signs, owners FROM issues JOIN signs ON issue = id ORDER BY id"
+        """SELECT size, message_id IS NOT NULL AS live, date, signs, owners
+           FROM issues JOIN signs ON issue = id ORDER BY id"""
     ).fetchall()
     signs = np.frombuffer(b"".join(row["signs"] for row in rows), np.uint64).reshape(-1, WORDS)
     place = np.frombuffer(b"".join(row["owners"] for row in rows), "<i4").astype(np.intp)

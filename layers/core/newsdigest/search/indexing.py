@@ -14,7 +14,7 @@ from newsdigest.library.passages import Embedded, spans
 from newsdigest.library.shards import FOLDER, read_shard
 from newsdigest.store.blobs import Blobs
 
-VERSION = f"1 {MODEL}"  # an index of any other version is rebuilt
+VERSION = f"2 {MODEL}"  # an index of any other version is rebuilt
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 # Passages are numbered from 0 without gaps, so that a number is also a row of the matrix of signs.
@@ -154,11 +154,13 @@ def _add_issue(db: sqlite3.Connection, shard: str, embedded: Embedded) -> None:
 def _passage_columns(embedded: Embedded) -> Iterator[tuple[str, str, str]]:
     """The words of each passage. An item's first also carries its title, its links and where it came from."""
     issue = embedded.issue
+    subject = issue.subject  # goes with the first item alone, which is what it is nearly always about
     for item, vectors in zip(issue.items, np.bincount(embedded.owners), strict=False):
         # A shard may have been cut by other rules than today's; then the text is shared out among its vectors.
         cuts = [start for start, _ in spans(item)]
         starts = [cuts[place * len(cuts) // vectors] for place in range(vectors)]
         texts = [item.text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
         links = dict.fromkeys(filter(None, (item.url, *item.links)))
-        yield texts[0], item.title, " ".join((issue.publication, issue.address, issue.subject, *links))
+        yield texts[0], item.title, " ".join((issue.publication, issue.address, subject, *links))
+        subject = ""
         yield from ((text, "", "") for text in texts[1:])

@@ -78,6 +78,11 @@ class Query:
         return " ".join(term.value for term in self.terms() if not term.field and not term.negated)
 
     @property
+    def has_loose_words(self) -> bool:
+        """Whether any of the text is outside the conditions."""
+        return self.text != Query(self.conditions).text
+
+    @property
     def conditions(self) -> tuple[Part, ...]:
         """What a result must satisfy. The other words only rank, so that a paraphrase can match."""
         return tuple(_conditions(self.parts))

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from newsdigest.errors import UsageError
+
+MAX_LIMIT = 500
+
 Span = tuple[int, int]
 
 
@@ -73,3 +77,8 @@ class Found:
             "notes": list(self.notes),
             "next_page": self.next_page,
         } | ({"explain": [vars(stage) for stage in self.stages]} if self.stages else {})
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise UsageError(f"The limit must be from 1 to {MAX_LIMIT}; later results are on the next page.")

@@ -1,0 +1,96 @@
+"""`newsdigest search`: find items in the library, or messages in the live mailbox."""
+
+import shlex
+import shutil
+import textwrap
+from typing import TYPE_CHECKING
+
+import click
+
+from newsdigest.cli.common import CONTROL, json_option, print_json, say, stack_option, workspace
+from newsdigest.errors import UsageError
+
+if TYPE_CHECKING:
+    from newsdigest.search.results import Found, Hit
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=int, default=10, show_default=True, metavar="N", help="Results to show.")
+@click.option("--page", metavar="PAGE", help="Carry on from an earlier search, with the page that it gave.")
+@click.option("--gmail", is_flag=True, help="Search the live mailbox instead of the library.")
+@click.option("--rerank", is_flag=True, help="Let the LLM put the best results in order.")
+@click.option("--fresh", is_flag=True, help="Expand the query anew, ignoring the cache.")
+@click.option("--explain", is_flag=True, help="Show each stage of the search.")
+@json_option
+@stack_option
+def search(
+    query: tuple[str, ...],
+    limit: int,
+    page: str | None,
+    gmail: bool,
+    rerank: bool,
+    fresh: bool,
+    explain: bool,
+    as_json: bool,
+    stack: str | None,
+) -> None:
+    """Find anything that a run has read, by its words or by what you remember of it.
+
+    QUERY is in Gmail's syntax. Put it in single quotes, and after -- if it starts with a minus.
+
+    \b
+      newsdigest search 'that thing about a model deleting its own tests'
+      newsdigest search 'from:signal newer_than:3m "open weights" -funding'
+    """
+    text = " ".join(query)
+    if gmail:
+        from newsdigest.search.mailbox import search_gmail
+
+        if rerank or fresh:
+            raise UsageError("--rerank and --fresh are for the library; Gmail orders its own results.")
+        found = search_gmail(workspace(stack), text, limit=limit, page=page, explain=explain)
+    else:
+        from newsdigest.search.library import search as search_library
+
+        found = search_library(
+            workspace(stack), text, limit=limit, page=page, fresh=fresh, llm_rerank=rerank, explain=explain
+        )
+    if as_json:
+        print_json(found.as_json())
+    else:
+        _show(found)
+
+
+def _show(found: "Found") -> None:
+    for stage in found.stages:
+        say("\n  ".join((stage.name, *stage.lines)) + "\n")
+    for note in found.notes:
+        say(f"Note: {note}\n")
+    if not found.results:
+        say("No more results." if found.close else "Nothing found.")
+    elif not found.close:
+        say("Nothing matches well. These come nearest:\n")
+    for hit in found.results:
+        _show_hit(hit, weak=found.close and not hit.close)
+    if found.suggestions:
+        say("\nBroader searches that find something:")
+    for each in found.suggestions:
+        hits = f"{each.hits}{'+' * each.more} {'hit' if each.hits == 1 else 'hits'}"
+        say(f"  {shlex.quote(each.query)}\n      {each.reason} ({hits})")
+    if found.next_page:
+        say(f"For more, add --page {shlex.quote(found.next_page)}")
+
+
+def _show_hit(hit: "Hit", weak: bool) -> None:
+    click.secho(CONTROL.sub("", hit.title), bold=True)
+    say(f"  {hit.publication}, {hit.date:%Y-%m-%d}" + " (a weaker match)" * weak)
+    # Wrapping only turns spaces into line ends, so the highlights keep their places.
+    width = min(shutil.get_terminal_size().columns, 100) - 2
+    lines = textwrap.wrap(hit.snippet, max(width, 20), break_long_words=False, break_on_hyphens=False)
+    snippet, edges = "\n".join(lines), [0, *(edge for span in hit.highlights for edge in span)]
+    pieces = (CONTROL.sub("", snippet[start:end]) for start, end in zip(edges, [*edges[1:], None], strict=True))
+    marked = "".join(click.style(piece, fg="yellow") if place % 2 else piece for place, piece in enumerate(pieces))
+    if marked:
+        click.echo(textwrap.indent(marked, "  "))
+    say(f"  {hit.url}\n" if hit.url else "")

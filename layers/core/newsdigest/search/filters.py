@@ -1,0 +1,125 @@
+"""Turn a query's conditions into the set of passages that satisfy them."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import datetime
+
+import numpy as np
+
+from newsdigest.search.dates import boundary
+from newsdigest.search.index import Index, Mask, Numbers
+from newsdigest.search.query import DATE_FIELDS, Part, Query, Term
+from newsdigest.search.words import LETTERS, spelt_so, verbatim
+
+HEADERS = {"from": "publication || ' <' || address || '>'", "to": "recipient", "subject": "subject"}
+STATES = frozenset({"inbox", "unread", "starred", "important"})
+OPPOSITES = {"read": "unread", "archive": "inbox", "unstarred": "starred"}
+NEVER_READ = frozenset({"spam", "trash", "sent", "draft", "drafts", "chat", "chats"})
+
+
+class _UnhonouredError(Exception):
+    """The message is a clause that says why."""
+
+
+def satisfying(index: Index, query: Query, now: datetime) -> tuple[Mask, list[str]]:
+    """The passages that may be results, and a sentence for each operator that does not work as it would in Gmail."""
+    notes: list[str] = []
+
+    def mask_of(part: Part) -> Mask | None:
+        """None for a part that is left out."""
+        if isinstance(part, Term):
+            try:
+                mask = _operator(index, part, now, notes.append) if part.field else _text(index, part)
+            except _UnhonouredError as reason:
+                notes.append(f"{part} was left out, as {reason}.")
+                return None
+        elif masks := [mask for mask in map(mask_of, part.parts) if mask is not None]:
+            mask = np.any(masks, axis=0) if part.either else np.all(masks, axis=0)
+        else:
+            return None
+        return ~mask if part.negated else mask
+
+    allowed = index.layout.live.copy()
+    for mask in map(mask_of, query.conditions):
+        if mask is not None:
+            allowed &= mask
+    return allowed, list(dict.fromkeys(notes))
+
+
+def _text(index: Index, term: Term) -> Mask:
+    if not LETTERS.search(term.value):
+        raise _UnhonouredError("only letters and digits are indexed")
+    found = index.containing(term.value)
+    if term.phrase or not term.value.isalnum():
+        found = np.array([*spelt_so(index, term.value, found), *_across_passages(index, term.value)], np.intp)
+    return index.layout.whole_items(found)
+
+
+def _across_passages(index: Index, phrase: str) -> list[int]:
+    """Where a phrase starts in one passage and ends in the next, or the one after."""
+    words, layout = phrase.split(), index.layout
+    if len(words) < 2:
+        return []
+
+    # Wherever it is cut, its first or its last two words stay together.
+    def ends(opening: int, closing: int) -> Numbers:
+        starts, stops = index.containing(" ".join(words[:opening])), index.containing(" ".join(words[-closing:]))
+        later = [layout.beside(starts, step) for step in (1, 2)]
+        return starts[np.any([(each != starts) & np.isin(each, stops) for each in later], axis=0)]
+
+    starts = ends(1, 1) if len(words) == 2 else np.union1d(ends(1, 2), ends(2, 1))
+    columns = [[row["text"] for row in index.texts(layout.beside(starts, step))] for step in range(3)]
+    pattern = verbatim(phrase)
+    return [start for start, *texts in zip(starts.tolist(), *columns, strict=True) if pattern.search(" ".join(texts))]
+
+
+def _operator(index: Index, term: Term, now: datetime, note: Callable[[str], None]) -> Mask:
+    field, value, everything = term.field, _folded(term.value), index.layout.live
+    if field in DATE_FIELDS:
+        try:
+            side, instant = boundary(term, now)
+        except ValueError as error:
+            raise _UnhonouredError(error) from error
+        later = (index.layout.dates >= instant)[index.layout.issue]
+        return later if side == "after" else ~later
+    if field == "to" and value == "me":
+        return everything
+    if field in HEADERS:
+        # A value may be the start of a word, but "ai" should not find every address at gmail.com.
+        pattern = re.compile(r"(?<![^\W_])" * value[:1].isalnum() + re.escape(value))
+        return index.issues_where(HEADERS[field], lambda header: bool(pattern.search(_folded(header))))
+    if field == "rfc822msgid":
+        return index.issues_where("message_id", lambda id: id.strip("<>") == term.value.strip("<>"))
+    if (field, value) in (("has", "attachment"), ("type", "file")):
+        return index.issues_where("has_attachment", bool)
+    if (field, value) in (("type", "message"), ("type", "email"), ("type", "thread"), ("in", "anywhere")):
+        return everything
+    if (field, value) == ("type", "doc") or (field in ("in", "is") and value in NEVER_READ):
+        note(f"The library holds only newsletters, so nothing in it is {field}:{value}.")
+        return ~everything
+    if field == "type":
+        raise _UnhonouredError("the types are message, email, thread, doc and file")
+    if field in ("label", "in", "category") or (field == "is" and OPPOSITES.get(value, value) in STATES):
+        note("Labels in the library are as they were when each issue was read; --gmail searches today's.")
+        return _labelled(index, field, value)
+    raise _UnhonouredError("the library does not record that; --gmail can search for it")
+
+
+def _labelled(index: Index, field: str, value: str) -> Mask:
+    if field != "label" and value in OPPOSITES:
+        return ~_labelled(index, field, OPPOSITES[value])
+    name = f"category {value.replace('primary', 'personal')}" if field == "category" else value
+    wanted = LETTERS.findall(name)  # Gmail writes "AI/Weekly reads" as ai-weekly-reads
+
+    def has_label(labels: str) -> bool:
+        return any(LETTERS.findall(_folded(label)) == wanted for label in labels.splitlines())
+
+    return index.issues_where("labels", has_label)
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
