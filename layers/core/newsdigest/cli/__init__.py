@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import click
 
-from newsdigest.cli import auth, demo, doctor, runs, senders
+from newsdigest.cli import auth, demo, doctor, mcp, runs, search, senders
 from newsdigest.errors import NewsdigestError, UsageError
 
 
@@ -23,6 +23,8 @@ for command in (
     runs.runs,
     runs.undo,
     senders.senders,
+    search.search,
+    mcp.mcp,
     auth.auth,
     doctor.doctor,
 ):
