@@ -6,11 +6,20 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
@@ -52,6 +61,46 @@ class GmailCosts(Section):
     create_label: int = 5
 
 
+Filter = Literal["from", "in", "after", "before", "type"]
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+WORDINGS = ("query", "keywords", "keyword", "question")
+
+
+class McpSource(Section):
+    """An MCP server that `ask` searches. `${NAME}` in the first four settings is read from the environment."""
+
+    command: tuple[str, ...] = ()
+    url: SecretStr | None = None  # some services put the key in it
+    env: dict[str, SecretStr] = {}
+    headers: dict[str, SecretStr] = {}
+
+    kind: Literal["chat", "cloud_storage", "project_tracker", "crm", "knowledge_base"]
+    tool: str = Field(min_length=1)
+    arguments: dict[str, Any] = {"query": "{query}"}
+    syntax: dict[Filter, str] = {}  # how each filter is written inside {query}
+    results: str = ""  # the path to the list in the tool's reply
+    fields: dict[Literal["title", "text", "url", "date", "author", "in", "type"], str] = {}
+    strip: re.Pattern[str] | None = None
+    timeout: float | None = Field(default=None, gt=0, le=600)
+
+    @property
+    def placeholders(self) -> set[str]:
+        return set(PLACEHOLDER.findall(json.dumps(self.arguments, default=str)))
+
+    @model_validator(mode="after")
+    def _can_be_called(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError('give either command = ["program", "argument"] or url = "https://..."')
+        known = (*WORDINGS, "purpose", "limit", *get_args(Filter))
+        for name in self.placeholders.difference(known):
+            raise ValueError(f"arguments has {{{name}}}; the placeholders are {', '.join(known)}")
+        if self.placeholders.isdisjoint(WORDINGS):
+            raise ValueError('arguments must pass the search on, as in arguments = { query = "{query}" }')
+        if self.syntax and ("query" not in self.placeholders or any("{}" not in way for way in self.syntax.values())):
+            raise ValueError('syntax needs {query} in arguments, and {} for each value, as in from = "author:{}"')
+        return self
+
+
 # https://developers.openai.com/api/docs/models
 PRICES = {
     "gpt-6-luna": Price(input=0.10, output=0.50),
@@ -78,6 +127,11 @@ class Settings(BaseSettings):
     llm_timeout: float = Field(default=60, gt=0)
     model_folder: Path | None = None
 
+    sources: dict[str, McpSource] = {}
+    ask_all_mail: bool = False  # what `ask` finds goes to the LLM
+    source_timeout: float = Field(default=10, gt=0, le=600)
+    library_timeout: float = Field(default=120, gt=0, le=3600)  # its first search builds the index
+
     batch_size: int = Field(default=100, ge=1, le=1000)
     batch_delay: float = Field(default=1.0, ge=0)
     gmail_quota: int = Field(default=6000, ge=100)
@@ -99,6 +153,13 @@ class Settings(BaseSettings):
             return ZoneInfo(name).key if name else name
         except (KeyError, ValueError, OSError):
             raise ValueError(f"{name!r} is not a time zone; write one like Europe/Paris") from None
+
+    @field_validator("sources")
+    @classmethod
+    def _not_built_in(cls, sources: dict[str, McpSource]) -> dict[str, McpSource]:
+        for name in {"library", "digests", "gmail"}.intersection(map(str.lower, sources)):
+            raise ValueError(f"{name} is a built-in source; choose another name")
+        return sources
 
     @field_validator("prices")
     @classmethod
