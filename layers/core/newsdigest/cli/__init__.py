@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls and reports, and imports what it needs only when it runs."""
 
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 for success, 1 for failure, 2 for wrong usage."""
     arguments = sys.argv[1:] if arguments is None else arguments
     as_json = "--json" in takewhile(lambda word: word != "--", arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # subjects hold characters that a legacy locale cannot print
+        sys.stdout.reconfigure(errors="replace")
     failure: NewsdigestError
     try:
         return int(newsdigest.main(arguments, "newsdigest", standalone_mode=False) or 0)
