@@ -153,6 +153,19 @@ def test_the_editor_cannot_merge_two_versions_or_unrelated_stories(openai, llm, 
     assert len(compose(*week, llm=llm).stories) == 5
 
 
+def test_an_editor_that_calls_everything_one_event_is_not_believed(openai, llm):
+    retold = [issue(f"Letter {n}", FUNDING, day=30 * n) for n in range(8)]
+    openai.answers["Selection"] = selecting([f"s{n}" for n in range(1, 9)])
+    assert len(compose(*retold, llm=llm).stories) == 8
+
+
+def test_prose_about_something_else_gives_way_to_the_excerpt(openai, llm):
+    openai.answers["Drafts"] = drafting(summary="Autumn leaves drift slowly past my window.")
+    openai.answers["Survey"] = lambda data: survey(data) | {"headline": "string", "overview": "Sure, happy to help!"}
+    digest = compose(issue("Ledger", FUNDING), llm=llm)
+    assert (digest.stories[0].summary, digest.overview.headline, digest.overview.text) == (FUNDING.text, "", "")
+
+
 def test_an_editor_that_obeys_the_mail_cannot_empty_the_digest(openai, llm, week):
     openai.answers["Selection"] = selecting(not_news=["Torvane", "5.1", "5.2", "Burrowlight", "Linnetfold"])
     assert len(compose(*week, llm=llm).stories) == 5

@@ -1,6 +1,6 @@
 """The LLM picks and merges the stories, writes them, then sums them up: three rounds, each of which may fail."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
@@ -14,7 +14,7 @@ from newsdigest.digest.excerpts import best_first, excerpt, quote_story
 from newsdigest.digest.grouping import may_be_one
 from newsdigest.digest.headlines import MAX_TITLE
 from newsdigest.digest.model import MAIN_STORIES, STORIES, Overview, Story, Tip
-from newsdigest.digest.prose import clip, without_addresses
+from newsdigest.digest.prose import clip, without_references
 from newsdigest.digest.ranking import Candidate
 from newsdigest.errors import LlmError
 from newsdigest.llm import Llm
@@ -27,6 +27,7 @@ STORIES_A_CALL = 4
 SOURCES_A_STORY = 4
 CHARACTERS_A_STORY = 1900
 
+MOST_DUPLICATES = 5  # a weak model lists every id that it was given
 SURE_STORIES = 5  # so many of code's first stories stay among the main ones, whatever the model says
 
 
@@ -90,33 +91,40 @@ class Editor:
                 self.notes.append(f"There is no overview, because {error}.")
             return Overview()
 
-        def tips(
-            suggestions: list[prompts.Suggestion], limit: int, fits: Callable[[str, str], bool]
-        ) -> tuple[Tip, ...]:
-            kept = []
-            for suggestion in suggestions:
-                if (index := ids.get(suggestion.story)) is not None:
-                    tip = Tip(_tidy(suggestion.name, 60), _tidy(suggestion.text, 220), index)
-                    sources = "\n".join([_sources(candidates[index]), *self._profile.values()])
-                    if tip.text and fits(tip.lead, sources) and is_supported(f"{tip.lead}: {tip.text}", sources):
-                        kept.append(tip)
-            return tuple(unique_everseen(kept, key=lambda tip: (tip.lead, tip.story)))[:limit]
-
-        def checked(prose: str, limit: int) -> str:
-            return prose if is_supported(prose := _tidy(prose, limit), "\n".join(told)) else ""
-
-        products = {product.casefold() for product in self._products}
-        overview = Overview(
-            headline=checked(survey.headline, 110),
-            text=checked(survey.overview, 520),
-            themes=tuple(unique_everseen(filter(None, (checked(theme, 40) for theme in survey.themes))))[:4],
-            tools=tips(survey.tools, 3, lambda name, sources: bool(name) and name.casefold() in sources.casefold()),
-            to_try=tips(survey.to_try, 3, lambda *_: bool(self._profile)),
-            ideas=tips(survey.ideas, 3, lambda name, _: name.casefold() in products),
-        )
+        sources = {id: (index, _sources(candidates[index])) for id, index in ids.items()}
+        overview = self._overview(survey, "\n".join(told), sources)
         if survey.overview and not overview.text:
             self.notes.append("There is no overview, because the LLM's could not be checked against the sources.")
         return overview
+
+    def _overview(self, survey: prompts.Survey, told: str, sources: dict[str, tuple[int, str]]) -> Overview:
+        """What passes the checks: the opening against all that the digest tells, and each tip against its story."""
+        headline, text = _tidy(survey.headline, 110), _tidy(survey.overview, 520)
+        themes = unique_everseen(_tidy(theme, 40) for theme in survey.themes)
+        products = {product.casefold() for product in self._products}
+        tools = [
+            tool
+            for tool in survey.tools
+            if tool.story in sources and tool.name and tool.name.casefold() in sources[tool.story][1].casefold()
+        ]
+        return Overview(
+            headline=headline if is_about(headline, told) and is_supported(headline, told) else "",
+            text=text if is_about(text, told) and is_supported(text, told) else "",
+            themes=tuple(theme for theme in themes if theme and is_supported(theme, told))[:4],
+            tools=self._tips(tools, sources),
+            to_try=self._tips(survey.to_try if self._profile else [], sources),
+            ideas=self._tips([idea for idea in survey.ideas if idea.name.casefold() in products], sources),
+        )
+
+    def _tips(self, suggestions: list[prompts.Suggestion], sources: dict[str, tuple[int, str]]) -> tuple[Tip, ...]:
+        tips = []
+        for suggestion in suggestions:
+            if suggestion.story in sources:
+                index, text = sources[suggestion.story]
+                tip = Tip(_tidy(suggestion.name, 60), _tidy(suggestion.text, 220), index)
+                if tip.text and is_supported(f"{tip.lead}: {tip.text}", "\n".join([text, *self._profile.values()])):
+                    tips.append(tip)
+        return tuple(unique_everseen(tips, key=lambda tip: (tip.lead, tip.story)))[:3]
 
 
 def _selected(offered: dict[str, Candidate], selection: prompts.Selection) -> list[Candidate]:
@@ -127,7 +135,7 @@ def _selected(offered: dict[str, Candidate], selection: prompts.Selection) -> li
         if (story := left.pop(pick.id, None)) is None:
             continue
         ids = {pick.id}
-        for id in pick.same_event:
+        for id in pick.same_event if len(pick.same_event) <= MOST_DUPLICATES else ():
             if id in left and may_be_one(story.mentions, left[id].mentions):
                 story = story.joined(left.pop(id))
                 ids.add(id)
@@ -163,14 +171,14 @@ def _dossier(id: str, candidate: Candidate) -> dict[str, object]:
     quoted = sorted(list(varied)[:SOURCES_A_STORY], key=lambda mention: len(mention.text))
     sources, room = [], CHARACTERS_A_STORY
     for place, mention in enumerate(quoted):
-        text = clip(without_addresses(f"{mention.title}: {mention.text}"), room // (len(quoted) - place))
+        text = clip(without_references(f"{mention.title}: {mention.text}"), room // (len(quoted) - place))
         room -= len(text)
         sources.append({"from": clip(mention.source.publication, 30), "text": text})
     return {"id": id, "sources": sources[::-1]} | ({"already_told": candidate.told} if candidate.told else {})
 
 
 def _sources(candidate: Candidate) -> str:
-    return "\n".join(f"{m.source.publication}\n{m.title}\n{m.text}" for m in candidate.mentions)
+    return "\n".join([candidate.told, *(f"{m.source.publication}\n{m.title}\n{m.text}" for m in candidate.mentions)])
 
 
 def _excerpt_note(faults: list[str], stories: int) -> str:

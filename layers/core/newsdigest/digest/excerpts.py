@@ -11,12 +11,12 @@ from newsdigest.digest import events, terms
 from newsdigest.digest.grouping import centre
 from newsdigest.digest.mention import Group, Mention
 from newsdigest.digest.model import Story
-from newsdigest.digest.prose import clip, is_web_link, sentences, without_addresses
+from newsdigest.digest.prose import clip, is_web_link, sentences, without_references
 from newsdigest.digest.ranking import Candidate
 
 MAX_EXCERPT = 240
 STRETCH = 1.3  # one sentence may run this far over a limit, rather than be cut
-MAX_BRIEF = 140  # title and excerpt together
+MAX_BRIEF = 110  # title and excerpt together
 MAX_LINK = 1000
 QUOTABLE = 8  # mentions in which an excerpt is looked for
 STARTS = 14  # sentences into an item at which an excerpt may start
@@ -36,7 +36,7 @@ _LABEL = re.compile(
     r"^(?:\[[A-Z ]{3,20}\]|Summary|Driving the \w+|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE
 )
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|That|These|Those|But|And|So|Also|However|Instead|Then|Yet)\b")
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s)\b|\B@\w|\?$")
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s|subscribers)\b|\B@\w|\?$")
 _WHOLE = re.compile(r"[.!?…。！？][\"”’)]?$")
 
 
@@ -46,7 +46,7 @@ def quote_story(candidate: Candidate, *, brief: bool = False) -> Story:
     if not brief:
         summary = excerpt(candidate, MAX_EXCERPT)
     else:  # a title of a few words seldom says what happened
-        summary = excerpt(candidate, MAX_BRIEF - len(title)) if len(title) < 40 else ""
+        summary = excerpt(candidate, MAX_BRIEF - len(title)) if len(title) < 30 else ""
     return Story(
         title=title,
         summary=summary,
@@ -91,7 +91,7 @@ def excerpt(candidate: Candidate, limit: int) -> str:
             + 2 * any(sentence in news for sentence in run for news in candidate.news)
             - 0.2 * bool(start)
             - 0.015 * start
-            - 0.3 * bool(start and _LEANS_BACK.match(text))
+            - 0.3 * bool(start and (_LEANS_BACK.match(text) or len(run[0]) < 30))
             - 0.18 * sum(bool(_PERSONAL.search(sentence)) for sentence in run)
             - 0.25 * (len(text) > STRETCH * limit or not _WHOLE.search(text))
             - 0.15 * (text.startswith("…") or text.count("“") != text.count("”"))
@@ -103,7 +103,7 @@ def excerpt(candidate: Candidate, limit: int) -> str:
 
 def _quotable(text: str, lead: Mention) -> list[str]:
     """The sentences that are about the story, less what its title has said."""
-    paragraphs = [paragraph for paragraph in without_addresses(text).split("\n\n") if not _PITCH.search(paragraph)]
+    paragraphs = [paragraph for paragraph in without_references(text).split("\n\n") if not _PITCH.search(paragraph)]
     found = [_LABEL.sub("", sentence) for sentence in sentences("\n\n".join(paragraphs))]
     found = [_continued(lead.title, s) for s in found if not _GREETING.match(s) and _adds_to(lead.title_words, s)]
     return [sentence for sentence in found if _WHOLE.search(sentence) or len(sentence) > 80] or found
@@ -114,7 +114,7 @@ def _continued(title: str, sentence: str) -> str:
     head = title.removesuffix("…")
     if len(head) > 60 and sentence.startswith((f"{head} ", f"{head},")):
         return "…" + sentence[len(head) :].lstrip(" ,-–—")
-    return sentence
+    return f"…{sentence}" if sentence.startswith("(") and not sentence.endswith(")") else sentence
 
 
 def _adds_to(said: frozenset[str], sentence: str) -> bool:
@@ -153,8 +153,9 @@ def _link(mentions: list[Mention]) -> str | None:
     def merit(mention: Mention) -> float:
         """Best is a page that several cite and whose address spells out the title."""
         spelled = len(mentions[0].title_words.intersection(terms.words(mention.article or "")))
-        return cited[mention.article] + 0.4 * min(spelled, 3) + 0.5 * (mention.article != mention.issue_url)
+        outside = mention.article != mention.issue_url
+        return cited[mention.article] + 0.4 * min(spelled, 3) + 0.5 * outside + 0.6 * (mention is mentions[0])
 
-    links = [mention.article for mention in sorted(mentions, key=merit, reverse=True)]
+    links = [mention.article for mention in sorted(mentions, key=merit, reverse=True) if mention.article]
     links += [mention.issue_url for mention in mentions] + [mention.url for mention in mentions]
     return next((link for link in links if link and len(link) <= MAX_LINK and is_web_link(link)), None)

@@ -15,6 +15,7 @@ from newsdigest.embeddings import Vectors
 REACH = timedelta(days=10)  # a weekly round-up tells of an event this long after the dailies did
 NEIGHBOURS = 10
 NEAR = 0.3  # mentions further apart in meaning are not compared at all
+CREDIBLE = 0.4  # and the editor is not believed about groups further apart than this
 SAMPLE = 6  # mentions that stand for a large group
 ROUNDS = 3
 
@@ -39,7 +40,7 @@ def group_mentions(mentions: Sequence[Mention], likeness: Likeness) -> list[Grou
 
 def may_be_one(one: Group, other: Group) -> bool:
     """Whether to believe the editor that two groups are of one event."""
-    return not _kept_apart(one, other) and float(centre(one) @ centre(other)) >= NEAR
+    return not _kept_apart(one, other) and float(centre(one) @ centre(other)) >= CREDIBLE
 
 
 def centre(group: Group) -> Vectors:

@@ -2,7 +2,7 @@
 
 import re
 
-from newsdigest.digest.prose import clip, sentences, without_addresses
+from newsdigest.digest.prose import clip, sentences, without_references
 
 MAX_TITLE = 150
 
@@ -25,8 +25,8 @@ _PATTERNS = [(cost, re.compile(pattern, re.IGNORECASE)) for cost, pattern in _FL
 
 def headline(title: str, text: str) -> str:
     """An entry in a list is titled by its first few words; the whole sentence is better, if it fits."""
-    title = clip(without_addresses(title), 2 * MAX_TITLE)
-    first = next(iter(sentences(without_addresses(text[: 2 * MAX_TITLE]))), "")
+    title = clip(without_references(title), 2 * MAX_TITLE)
+    first = next(iter(sentences(without_references(text[: 2 * MAX_TITLE]))), "")
     cut = title.endswith("…") or first[len(title) :].startswith((" ", ","))
     if cut and first.startswith(title.removesuffix("…")) and len(first) <= MAX_TITLE and len(title) > 30:
         title = first.removesuffix(".")

@@ -14,6 +14,7 @@ SAME_EVENT = 0.45
 MEANING = 0.55
 WORDING = 0.6
 SECOND_NAME = 0.14
+TITLE_RETOLD = 0.1
 SAME_VERSION = 0.2
 SAME_ARTICLE = 0.3
 OTHER_KIND = -0.15
@@ -50,6 +51,7 @@ class Likeness:
             MEANING * float(one.vector @ other.vector)
             + WORDING * math.fsum(ours[word] * theirs[word] for word in shared)
             + SECOND_NAME * self._second_name(shared & self.names, one.names)
+            + TITLE_RETOLD * (self._retells(one, other) or self._retells(other, one))
             + SAME_VERSION * _same_release(one, other)
             + SAME_ARTICLE * bool(one.article and one.article == other.article and one.article not in self._standing)
             + OTHER_KIND * bool(one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
@@ -65,6 +67,10 @@ class Likeness:
         # "Halden Labs" is one name.
         distinct = [word for word in shared if not any(f"{before} {word}" in phrases for before in shared)]
         return _share(math.fsum(self._focus[word] for word in distinct) - 1)
+
+    def _retells(self, one: Mention, other: Mention) -> bool:
+        """Whether one has every word of the other's title, and those are more than names."""
+        return len(other.title_words) > 1 and other.title_words <= one.words and not other.title_words <= self.names
 
     def _has_own_name(self, one: Mention, other: Mention) -> bool:
         """Whether the title names something that the other item never does."""
@@ -100,7 +106,7 @@ def _focus(mentions: Sequence[Mention], names: set[str]) -> dict[str, float]:
     focus = {}
     for name, rows in vectors.items():
         total, count = np.sum(rows, axis=0, dtype=np.float64), len(rows)
-        mean_cosine = (float(total @ total) - count) / (count * (count - 1)) if count > 1 else 1
+        mean_cosine = (float(np.square(total).sum()) - count) / (count * (count - 1)) if count > 1 else 1
         focus[name] = _share((mean_cosine - SCATTERED) / (FOCUSED - SCATTERED))
     return focus
 

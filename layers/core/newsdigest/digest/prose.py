@@ -3,9 +3,14 @@
 import re
 
 _WEB_LINK = re.compile(r"https?://[^\s/<>\"]\S*", re.IGNORECASE)
-ADDRESS = re.compile(r"(?:https?://|ftp://|\bwww\.|\bmailto:|\bjavascript:(?=\S))\S*", re.IGNORECASE)
+_SCHEME = r"https?://|ftp://|\bwww\.|\bmailto:|\bjavascript:(?=\S)"
+ADDRESS = re.compile(_SCHEME, re.IGNORECASE)
+_REFERENCE = re.compile(
+    rf" ?[(\[<]?(?:{_SCHEME})(?:\S*[^\s.,;!?])?|,? (?:per|via) @\w+(?:(?:, | and )@\w+){{0,5}}",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(
-    r"\n\n|(?<=[。！？])"
+    r"\n|(?<=[。！？])"
     r"|(?:(?<=[.!?])|(?<=[.!?][\"”’)]))(?<!\b[A-Z]\.)(?<!\b(?:vs|Dr|Mr|Ms|St|No)\.)(?<!\b(?:Inc|e\.g|i\.e)\.)\s(?=[^a-z])"
 )
 # Control characters, and those that hide text or turn it round.
@@ -25,9 +30,9 @@ def is_web_link(url: str) -> bool:
     return bool(_WEB_LINK.fullmatch(url))
 
 
-def without_addresses(text: str) -> str:
-    """Mail clients make a link of any address in the text, and these have not been cleaned as our links have."""
-    return re.sub(r" ?[(\[<]$| [(\[<](?=\s)", "", ADDRESS.sub("", text)) if ADDRESS.search(text) else text
+def without_references(text: str) -> str:
+    """Take out addresses, of which mail clients would make links that nobody has cleaned, and "via @someone"."""
+    return _REFERENCE.sub("", text)
 
 
 def sentences(text: str) -> list[str]:
