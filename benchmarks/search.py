@@ -115,7 +115,8 @@ def time_notmuch(folder, queries, times):
     built = measure(["notmuch", "new", "--quiet"], config)
     for kind, texts in queries.items():
         for text in texts:
-            text = re.sub(r"after:(\S+)", r"date:\1..", text)
+            words = (word if ":" in word else f'"{word}"' for word in text.split())  # or "and" would be syntax
+            text = re.sub(r"after:(\S+)", r"date:\1..", " ".join(words))
             times[kind]["notmuch"].append(
                 measure(["notmuch", "search", "--format=json", "--limit=10", text], config).seconds
             )
@@ -166,7 +167,9 @@ def some_words(rng, text, count):
 
 
 def name(rng, address, date, item):
-    return rng.choice(re.findall(r"(?<=[a-z] )[A-Z][a-z]{3,}(?: [A-Z][a-z]{3,})?", item.text) or item.title.split())
+    return rng.choice(
+        re.findall(r"(?<=[a-z] )[A-Z][a-z]{3,}(?: [A-Z][a-z]{3,})?", item.text) or some_words(rng, item.title, 1)
+    )
 
 
 def headline(rng, address, date, item):
