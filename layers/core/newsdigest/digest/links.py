@@ -56,8 +56,10 @@ def clean_url(url: str) -> str | None:
     if parts is None:
         return None
     if _redirects(parts):
-        return urlunsplit(parts)  # it may not work without its parameters
-    site = ".".join((parts.hostname or "").split(".")[-2:])
+        # It may not work without its parameters, but none needs to be told the reader's address.
+        return urlunsplit(parts._replace(query="&".join(p for p in parts.query.split("&") if "@" not in unquote(p))))
+    # Substack's posts are at /p/ on the writer's own domain too.
+    site = "substack.com" if parts.path.startswith("/p/") else ".".join((parts.hostname or "").split(".")[-2:])
     kept = [pair for pair in parts.query.split("&") if pair and not _tracks(pair, site)]
     fragment = "" if parts.fragment.startswith("utm_") else parts.fragment
     return urlunsplit(parts._replace(query="&".join(kept), fragment=fragment))

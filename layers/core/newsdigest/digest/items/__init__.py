@@ -26,7 +26,7 @@ def split_issue(message: Message) -> Issue:
 
     # Ads go first, as a sponsor is often credited in the masthead.
     blocks, sponsors = drop_marked_ads(mark_headings(blocks), publication)
-    blocks = drop_boilerplate(drop_contents(trim_footer(trim_masthead(blocks, publication))))
+    blocks = drop_boilerplate(drop_contents(trim_footer(trim_masthead(blocks, publication, url))))
     return Issue(
         message_id=message.message_id,
         publication=publication,

@@ -9,12 +9,13 @@ from newsdigest.digest.items.wording import ends_sentence, is_news, is_section_n
 MASTHEAD = 200  # characters of prose; a credit before this many is the issue's, not the next story's
 
 SPONSORED_BY = r"(?:sponsored|presented|brought to you) by"
+OUR = r"(?:our|today's|this week's)"
 LABELS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?:[\w']+ ){{0,4}}?{SPONSORED_BY}:?(?: (.+))?",
         r"(?:.{1,30} [|—–-] )?(?:together with|in partnership with|in collaboration with our sponsor):?(?: (.+))?",
-        r"(?:an? )?(?:quick )?(?:message|word|note) from (?:our|today's|this week's) (?:sponsor|partner)s?[:,]?(?: (.+))?",
+        rf"(?:an? )?(?:quick )?(?:message|word|note) from {OUR} (?:sponsor|partner)s?[:,]?(?: (.+))?",
         r"a message from (?!the (?:editor|author|founder|ceo))(.+)",
         r"(?:from |thanks to )?(?:our|today's|this week's|featured) (?:sponsor|partner)s?(?: ?[:,|–—-] ?(.+))?",
         r"(?:sponsor(?:ed|s|ship)?|advertisement|ad|advertorial|promoted|partner)(?: ?[:|–—-] ?(.+))?",
@@ -27,18 +28,25 @@ MAY_BE_LABEL = re.compile(r"sponsor|partner| by\b|together with|message from|adv
 TAG = re.compile(
     r"[(\[] ?(?:sponsor(?:ed)?(?: by [^)\]]{1,40}| content| post| link)?|ad|advertisement|promoted) ?[)\]]"
     r"|#(?:ad|sponsored)\b|[|·•–—-] sponsor(?:ed)?$"
-    r"|^\W{0,4}(?:sponsor(?:ed)?|advertisement|ad|from our (?:sponsor|partner)s?)(?::| [|–—-])"
+    r"|^\W{0,4}(?:sponsor(?:ed)?(?: message)?|advertisement|ad|from our (?:sponsor|partner)s?)(?::| [|–—-])"
 )
 CREDIT = re.compile(
     r"(?:\b(?:this|today's|our)(?: [\w']+){0,2} (?:issue|edition|newsletter|post|episode|e-?mail|digest|briefing|week)"
     rf" (?:is|was) (?:{SPONSORED_BY}|(?:supported|made possible|powered) by)|^\W{{0,3}}{SPONSORED_BY}"
     r"|\b(?:our|today's|this week's) sponsor\b(?:,|:| is| this week,?(?: is)?)?"
-    r"|\bthanks? (?:you )?to(?= .{1,40} for sponsoring)|^(?=.{1,40} (?:sponsors|sponsored|is sponsoring) (?:this|today's) ))"
+    r"|\bthanks? (?:you )?to(?= .{1,40} for (?:sponsoring|partnering))"
+    r"|^(?=.{1,40} (?:sponsors|sponsored|is sponsoring) (?:this|today's) ))"
     r" ?(.{0,60})",
     re.IGNORECASE,
 )
-MAY_CREDIT = ("sponsor", "brought to you", "presented by", "supported by", "made possible", "powered by")
+MAY_CREDIT = ("sponsor", "partnering", "brought to you", "presented by", "supported by", "made possible", "powered by")
 STARRED_NOTE = re.compile(r"\* ?.{0,40}(?:sponsor|partner|advertis)", re.IGNORECASE)
+# Said under an ad. In a footer the same words follow the last story, which is why that is checked too.
+AFTERWORD = re.compile(
+    r"\W{0,3}(?:(?:want|like) to (?:sponsor|advertise)|(?:partner|advertise) with us|advertise (?:here|in)|your ad here"
+    r"|this (?:is|was) (?:an? )?(?:sponsored|paid) )",
+    re.IGNORECASE,
+)
 PAID_SECTION = re.compile(r"([A-Z][\w ]{5,30}) \((?:paid|premium|members only)\):")
 
 
@@ -47,34 +55,41 @@ def drop_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block],
     starred = any(STARRED_NOTE.match(block.text) for block in blocks)
     kept: list[Block] = []
     index = prose = 0
+    after_ad = False  # a second mark on the ad just dropped must not take the story before it
     while index < len(blocks):
         block, end = blocks[index], index + 1
+        above = None if after_ad or not kept else kept[-1]
+        takes_back = False
         if section := PAID_SECTION.match(block.text):
             sponsors.paid_sections.add(section[1])
         elif (credited := _label(block)) is not None:
             name = sponsors.add(credited)
-            if _labels_what_precedes(block, name, kept, blocks[end : end + 1]):
-                _take_back(kept)
-            else:
-                of_the_issue = prose < MASTHEAD and bool(
-                    name or " with" in block.text.lower() or " by" in block.text.lower()
-                )
-                end = _end_of_labelled(blocks, end, name, of_the_issue)
+            takes_back = above is not None and _labels_what_precedes(block, name, above, blocks[end : end + 1])
+            if not takes_back:
+                end = _end_of_labelled(blocks, index, name, in_masthead=prose < MASTHEAD)
+            elif above and _is_title(above) and not _ends_section(blocks, end):
+                end = _end_of_ad(blocks, end, name)
+        elif len(block.text) < 120 and AFTERWORD.match(block.text):
+            disclosed = "this " in block.text[:8].lower()
+            takes_back = (
+                above is not None and (disclosed or length(blocks[end : end + 30]) > 1500) and _ends_in_ad(kept)
+            )
         elif _is_tagged(block) or (starred and _is_starred(block)):
-            if block.text.startswith(("--", "—")):  # the ad's signature
-                _take_back(kept)
-            elif block.rank or (len(block.text) < 120 and not ends_sentence(block.text) and not block.depth):
-                end = _end_of_ad(blocks, index, "")
-            elif kept and kept[-1].rank and not block.depth and _ends_section(blocks, end):
-                _take_back(kept)
+            only_text = bool(above and above.rank) and not block.depth and _ends_section(blocks, end)
+            if _is_title(block) or (len(block.text) < 120 and not ends_sentence(block.text) and not _signs(block)):
+                end = _end_of_ad(blocks, index, "") if not block.depth else end
+            else:
+                takes_back = above is not None and (_signs(block) or only_text)
         else:
             if (block := _without_credit(block, sponsors)).text:
                 kept.append(block)
-            prose += len(block.text) if ends_sentence(block.text) and not block.rank else 0
-            index = end
+            prose += _prose(block, above)
+            index, after_ad = end, False
             continue
+        if takes_back:
+            _take_back(kept)
         sponsors.urls.update(link.url for ad in blocks[index:end] for link in ad.links)
-        index = end
+        index, after_ad = end, True
     return kept, sponsors
 
 
@@ -104,62 +119,100 @@ def _is_tagged(block: Block) -> bool:
 
 def _is_starred(block: Block) -> bool:
     """Some lists mark their ads with an asterisk, which a note explains."""
-    return "*" in (block.text[0], block.text[-1], block.lead[-1:], block.text.partition(":")[0][-1:])
+    return "*" in (
+        block.text[0],
+        block.text[-1],
+        block.text[len(block.lead) :][:1],
+        block.lead[-1:],
+        block.text.partition(":")[0][-1:],
+    )
 
 
-def _labels_what_precedes(label: Block, name: str, kept: list[Block], following: list[Block]) -> bool:
-    if not kept or label.parted or is_section_name(kept[-1].text):
+def _prose(block: Block, above: Block | None) -> int:
+    """How far a block takes the reader past the masthead. A story, however short, takes them all the way."""
+    if block.rank or not (ends_sentence(block.text) or len(block.text) > MASTHEAD / 2):
+        return 0
+    return MASTHEAD if above and above.rank > GUESSED and block.linked | above.linked else len(block.text)
+
+
+def _is_title(block: Block) -> bool:
+    return bool(block.rank) or (block.is_link and not block.depth)
+
+
+def _signs(block: Block) -> bool:
+    return block.text.startswith(("--", "—"))
+
+
+def _labels_what_precedes(label: Block, name: str, above: Block, following: list[Block]) -> bool:
+    if label.parted or is_section_name(above.text):
         return False
-    if kept[-1].rank:  # between a title and its text, or under a title that has none
-        return len(kept[-1].text.split()) > 3 and label.rank <= kept[-1].rank
-    return not following or (names(kept[-1], name) and not names(following[0], name) and bool(following[0].rank))
+    titles_next = bool(following) and _is_title(following[0])
+    if _is_title(above) and len(above.text.split()) > 3 and not above.text[-1].isdigit():
+        # Under a title, it labels that title, unless it is the next one that the sponsor is named in.
+        return not (titles_next and names(following[0], name)) and (label.rank <= above.rank or not titles_next)
+    if not following:
+        return names(above, name) or (above.linked and sells([above]))
+    return names(above, name) and titles_next and not names(following[0], name)
 
 
 def _ends_section(blocks: list[Block], index: int) -> bool:
     return index == len(blocks) or bool(blocks[index].rank)
 
 
+def _ends_in_ad(kept: list[Block]) -> bool:
+    """Whether the last thing read is a title and a few lines of sales talk."""
+    tail = kept[-4:]
+    titles = [at for at, block in enumerate(tail) if block.depth or _is_title(block)]
+    if not titles or tail[titles[-1]].depth:
+        return False
+    title, *copy = tail[titles[-1] :]
+    return not is_news(title.text) and not is_section_name(title.text) and length(copy) < 900 and sells(copy)
+
+
 def _take_back(kept: list[Block]) -> None:
     """Remove the ad that a mark came after: one entry of a list, or a heading and its few paragraphs."""
     for count, block in enumerate(reversed(kept[-4:]), 1):
-        if block.depth or block.rank:
+        if block.depth or _is_title(block):
             del kept[len(kept) - count + is_section_name(block.text) :]
             return
     del kept[-1:]
 
 
-def _end_of_labelled(blocks: list[Block], start: int, name: str, of_the_issue: bool) -> int:
-    """Where the ad under a label ends. That is `start` if there is none, as under a credit in the masthead."""
+def _end_of_labelled(blocks: list[Block], at: int, name: str, in_masthead: bool) -> int:
+    """Where the ad under a label ends. There may be none, as under a credit for the whole issue."""
+    label, start = blocks[at], at + 1
     if start == len(blocks) or is_section_name(blocks[start].text):
         return start
-    end = _end_of_ad(blocks, start, name)
+    heads = label.rank > GUESSED and not blocks[start].rank
+    end = _end_of_ad(blocks, at if heads else start, name)
     ad = blocks[start:end]
-    named = any(names(block, name) for block in ad)
-    if of_the_issue:
-        return end if named and (sells(ad) or not is_news(ad[0].text)) else start
-    return start if name and ad[0].rank and is_news(ad[0].text) and not named and not sells(ad) else end
+    # "Together with" may name its sponsor only in a logo. "Sponsored" is always about what comes next.
+    if not ad or not (name or label.text.lower().rstrip(": ").endswith((" with", " by"))):
+        return end
+    named, news = any(names(block, name) for block in ad), is_news(ad[0].text)
+    if in_masthead and not (heads and not news and any(block.linked for block in ad)):
+        return end if named and (sells(ad) or not news) else start
+    story = news or not any(block.rank or block.linked for block in (label, *ad))
+    return start if story and not named and not sells(ad) else end
 
 
 def _end_of_ad(blocks: list[Block], start: int, name: str) -> int:
     first = blocks[start]
     end, size = start + 1, 0
-    if first.rank == GUESSED and end < len(blocks) and blocks[end].rank and not is_section_name(blocks[end].text):
+    if first.rank == GUESSED and end < len(blocks) and blocks[end].rank and len(first.text.split()) <= 3:
         first, end = blocks[end], end + 1  # a label, and then the title
     while end < len(blocks) and size < MAX_AD_LENGTH and _is_more_of_ad(blocks, end, first, name):
-        size += len(blocks[end].text)
+        size += len(blocks[end].text) + 10
         end += 1
     # An ad in the middle of an article ends with its call to action, and the article goes on with no heading.
-    closers = [at for at in range(start, end) if names(blocks[at], name) or _calls(blocks[at])]
-    closers = closers or [at for at in range(start, end) if blocks[at].linked and not blocks[at].rank][:1]
-    last = min(end, max(closers[-1] + 1 if closers else 0, start + 1 + bool(first.rank)))
+    target = next((block.links[0].url for block in blocks[start:end] if block.links), None)
+    last = min(end, start + 1 + bool(first.rank))
+    for at in range(last, end):
+        if names(blocks[at], name) or _calls(blocks[at]) or any(link.url == target for link in blocks[at].links):
+            last = at + 1
     rest = blocks[last:end]
-    return (
-        last
-        if rest
-        and (length(rest) > 600 or is_news(rest[0].text) or rest[0].lead_linked)
-        and not sells(rest[:1] if length(rest) < 600 else [])
-        else end
-    )
+    resumes = length(rest) > 600 or any(is_news(b.text) or (not first.rank and not sells([b])) for b in rest[:1])
+    return last if resumes else end
 
 
 def _is_more_of_ad(blocks: list[Block], at: int, first: Block, name: str) -> bool:

@@ -20,58 +20,72 @@ from newsdigest.digest.items.wording import (
 )
 
 ISSUE = r"(?:e-?mail|newsletter|issue|edition|post|message|article|piece|briefing|publication)s?"
+ON_THE_WEB = r"(?:online|in (?:a |your |the )?(?:browser|app)|on the web)"
 # The publication speaking of itself. News about subscriptions or privacy says neither "you" nor "our" like this.
 HOUSEKEEPING = phrases(
-    r"unsubscribe(?= here| from (?:this|these|our|all)| at any| ?[|·.:_]|$)|(?:to|or|can|please) unsubscribe",
+    # The small print
+    r"unsubscribe(?= here| from (?:this|these|our|all)| at any| ?[|·.:_]|$)|(?:to|or|please) unsubscribe(?! from)",
     r"se désabonner|abmelden|darse de baja|stop (?:receiving|getting) (?:e-?mails|this|these)",
-    r"you(?:'re| are)? (?:receiv|gett|got)\w* (?:this|these)|you(?:'re| are) (?:currently a|reading a plain|subscribed)",
-    rf"(?:manage|update|change) (?:your )?(?:e-?mail |subscription )?(?:preferences|subscriptions?)|this {ISSUE} was sent",
-    rf"(?:view|read|open) (?:(?:this|the|it) (?:{ISSUE} )?)?(?:online|in (?:a |your |the )?(?:browser|app)|on the web)",
-    rf"forwarded (?:this {ISSUE}|to you)|(?:share|forward|send) (?:this|our) {ISSUE}|how you receive these",
-    r"all rights reserved|our privacy policy|you agree to|powered by (?:beehiiv|ghost|mailchimp|buttondown|kit)",
-    r"thank(?:s| you)(?: so much)? for (?:reading|being here|subscribing)|see you (?:next|tomorrow|soon|in the next|on)",
-    r"that(?:'s| is) (?:all|it) for (?:today|this|now)|that's a wrap|until next (?:time|week)",
-    r"reader-supported|consider (?:becoming|subscribing|sponsoring|supporting|upgrading)|support(?:ing)? (?:my|our|this) work",
-    r"subscribe (?:for free|now|today|here|to (?:get|receive|our|my)|and)|please (?:subscribe|share|forward|like)",
-    r"(?:become|becoming) (?:a )?(?:free or )?(?:paid|premium|paying)|(?:my|our) (?:paid|premium) (?:subscri|member)\w+",
-    r"upgrade (?:to (?:paid|read|premium)|today|now|your subscription)|go paid|subscribers get (?:all|full)",
-    r"your referrals?|referral link|you currently have \d+|tell your friends|copy (?:and|&) paste (?:this|your)",
-    r"(?:advertise|partner|work) with (?:us|me)|want to (?:advertise|sponsor|work at)|sponsorship opportunities",
-    r"promote your (?:company|product|brand)|(?:in front of|reach(?:ing)?) (?:an|our) audience of",
-    r"follow (?:us|me) on|reach out to (?:me|us)|(?:reply|respond) to this e-?mail|just (?:hit )?reply",
-    rf"(?:how (?:was|did you like)|what did you think of|rate) (?:today's|this)|if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}",
-    r"(?:to|in) your inbox\W{0,2}$|safe sender|to your (?:contacts|address book)|sign up (?:for our|here|now)",
-    r"is a (?:staff|senior|contributing) (?:writer|editor)|our mission is|for readers like you|opt[ -]in/out",
-    r"we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)|(?:your|every) (?:support|subscription) (?:means|helps|keeps)",
-    r"suggestions,? (?:or )?feedback|your feedback is|share (?:it|them) (?:with|across) (?:your|one|a friend)",
+    rf"you(?:'re| are)? (?:receiv|gett|got)\w* (?:this|these) (?:{ISSUE}|because)|this {ISSUE} was sent",
+    r"you(?:'re| are) (?:currently a (?:free|paid)|reading a plain|subscribed to)|how you receive these",
+    r"(?:manage|update|change) (?:your )?(?:e-?mail |subscription )(?:preferences|settings)",
+    r"manage (?:your )?(?:preferences|subscriptions?)(?= here| to our| or|\W*$)|update your preferences",
+    r"all rights reserved|our privacy policy|you agree to be|powered by (?:beehiiv|ghost|mailchimp|buttondown|kit)",
+    rf"(?:view|read|open) (?:this|it)(?: {ISSUE})? {ON_THE_WEB}|(?:view|read|open) {ON_THE_WEB}(?= ?[|:]|\W*$|[a-z])",
+    r"safe sender|to your (?:contacts list|address book)|opt[ -]in/out|estimated reading time",
+    # Goodbyes
+    r"thank(?:s| you)(?: so much)? for (?:reading|being here|subscribing)|until next (?:time|week)",
+    r"see you (?:next|tomorrow|soon|in the next)|that(?:'s| is) (?:all|it) for (?:today|this|now)|that's a wrap",
+    r"is a (?:staff|senior|contributing) (?:writer|editor) at|our mission is to build|for readers like you",
+    # Pleas to subscribe, pay, share or answer
+    r"reader-supported|consider (?:becoming a|subscribing|sponsoring|supporting|a paid subscription)",
+    r"support(?:ing)? (?:my|our|this) work|(?:your|every) (?:support|subscription) (?:means|helps|keeps)",
+    r"subscribe (?:for free|now|here|to (?:get|receive|our|my)|and)|please (?:subscribe|share|forward|like)",
+    r"(?<=, )(?:subscribe to|sign up for)|sign up (?:for our|here|now)|(?:to|in) your inbox\W{0,2}$",
+    r"becom(?:e|ing) (?:a )?(?:free or )?(?:paid|premium|paying) (?:subscri|member)\w*|join premium members",
+    r"my (?:paid|premium) (?:subscri|member)\w+|go paid|subscribers get (?:all|full)",
+    r"upgrade (?:to (?:paid|read)|your subscription|(?:today|now)\W*$)",
+    rf"forwarded (?:this {ISSUE}|to you)|(?:share|forward|send) (?:this|our) {ISSUE}|tell your friends",
+    r"share (?:it|them) (?:with|across) (?:your (?:friends|social)|one|a friend)|follow (?:us|me) on",
+    r"your referrals?|your referral link|you currently have \d+ referrals?|copy (?:and|&) paste this link",
+    rf"(?:how (?:was|did you like)|what did you think of) (?:today's|this (?:{ISSUE}|new format))",
+    rf"if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}|suggestions,? (?:or )?feedback|your feedback is",
+    r"reach out to (?:me|us)|(?:reply|respond) to this e-?mail|just hit reply",
+    # Its own advertising
+    r"advertise with (?:us|me)|(?:partner|work) with us\W*$|want to (?:advertise|sponsor|work at)",
+    r"sponsorship opportunities|promote your (?:company|product|brand)|(?:front of|reach(?:ing)?) an audience of",
+    r"partner's link|we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)",
 )
 SIGNATURE = re.compile(
     r"©|\(c\) \d{4}|copyright (?:©|\d{4})|(?:written|curated|published|sent) by |--$"
-    r"|.{0,60}\b\d{1,6} [\w .]{2,40}\b(?:st|street|ave|avenue|rd|road|drive|blvd|highway|suite|pmb)\b.{0,60}(?:\d{5}|usa)"
+    r"|.{0,60}\b\d{1,6} [\w .]{2,40}"
+    r"\b(?:st|street|ave|avenue|rd|road|drive|blvd|highway|suite|pmb)\b.{0,60}(?:\d{5}|usa)"
 )
 MENU_WORD = (
-    r"(?:sign ?up|subscribe|advertise|archives?|share|like|comment|restack|upgrade|shop|forward|careers|faq|sponsor"
+    r"(?:sign ?up|(?:un)?subscribe|advertise|archives?|share|like|comment|restack|upgrade|shop|forward|careers|faq|sponsor"
     r"|follow(?: us)? on \w+|work with us|(?:view|read) online|submit a tip|website|home|twitter|linkedin|instagram)"
 )
 ONLINE = phrases("online|browser|the web|forwarded")
 MENU = re.compile(rf"(?:{MENU_WORD}\W{{0,4}}){{1,8}}")
 GREETING = re.compile(
     r"(?:(?:hi|hey|hello|dear|howdy|greetings|gm|good (?:morning|afternoon|evening)|happy \w+day|welcome(?: back)?)\b"
-    r"(?:,? [\w'’-]+){0,4}[.,!:]*|welcome (?:back )?to .{1,150}|let['’]s (?:dive|get|jump) (?:right )?(?:in|to|into|started)\b.{0,25}"
+    r"(?:,? [\w'’-]+){0,4}[.,!:]*|welcome (?:back )?to .{1,150}"
+    r"|let['’]s (?:dive|get|jump) (?:right )?(?:in|to|into|started)\b.{0,25}"
     r"|in case you missed it.{0,60}:|here(?:['’]s| is| are) (?:what|this week|today|the must).{0,45}[:.]"
     r"|(?:best|cheers|love|regards|thanks)[,!])"
 )
 CONTENTS = re.compile(
     r"(?:(?:here's )?(?:what's )?(?:in|inside) (?:today's|this(?: week's)?) [\w ]{3,30}|(?:table of )?contents"
     r"|(?:here's )?what(?:'s inside| we(?:'ll| will)? cover(?: today)?)|on (?:the menu|deck)(?: today)?"
-    r"|today's (?:menu|agenda|lineup|topics|issue|edition)|(?:next|this) week (?:in|on) (?!ai\b)[\w ]{3,30}|coming up)\W{0,3}"
+    r"|today's (?:menu|agenda|lineup|topics|issue|edition)"
+    r"|(?:next|this) week (?:in|on) (?!ai\b)[\w ]{3,30}|coming up)\W{0,3}"
 )
 PERSONAL = phrases("you|your|we|our|us|i|my|me|here")
 TEASER = re.compile(r"\W{0,4}plus[:,] (?!.*\. ).{1,150}", re.IGNORECASE)
 MAX_CONTENTS_LINE = 170
 
 
-def trim_masthead(blocks: list[Block], publication: str) -> list[Block]:
+def trim_masthead(blocks: list[Block], publication: str, issue_url: str | None) -> list[Block]:
     """Start after the last menu or "view online", if no more than a preview comes before it."""
     start = read = 0
     limit = min(600, length(blocks) // 3)
@@ -82,7 +96,13 @@ def trim_masthead(blocks: list[Block], publication: str) -> list[Block]:
             start = index + 1
         read += len(block.text)
     top, rest = blocks[start : start + 8], blocks[start + 8 :]
+    # A title that links to the issue itself is not a link to a story.
+    top = [replace(b, links=(), linked=False, lead_linked=False) if _is_only(b, issue_url) else b for b in top]
     return [block for block in top if not _is_nameplate(block, publication)] + rest
+
+
+def _is_only(block: Block, url: str | None) -> bool:
+    return block.is_link and [link.url for link in block.links] == [url]
 
 
 def _is_nameplate(block: Block, publication: str) -> bool:

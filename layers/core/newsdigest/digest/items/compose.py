@@ -37,7 +37,8 @@ def compose(pieces: list[Piece], subject: str, issue_url: str | None) -> tuple[I
         links = [link for block in blocks for link in block.links if link.tracker or not is_personal(link.url)]
         links = [link for link in links if not link.paid]
         # An essay is not about the first thing that it cites.
-        own_words = piece.kind in ("essay", "introduction") and not (piece.heading and piece.heading.links)
+        essay = piece.kind in ("essay", "introduction") or (is_lead and len(text) > 3 * LONG_READ)
+        own_words = essay and not (piece.heading and piece.heading.links)
         url = issue_url if own_words and (issue_url or len(text) > LONG_READ) else _best_link(piece, links, title)
         urls = [link.url for link in links if not link.tracker] or [link.url for link in links]
         urls.sort(key=lambda other: other != url)
@@ -67,7 +68,7 @@ def _is_hello(piece: Piece) -> bool:
     if not piece.heading or not 0 < length(piece.body) < HELLO or piece.heading.linked:
         return False
     title, first = piece.heading.text, piece.body[0]
-    standing = says_little(piece, title) and not keywords(title) & keywords(first.text)
+    standing = says_little(piece, title) and share(keywords(title), keywords(first.text)) <= 0.5
     return standing and not any(block.linked or is_news(block.text) for block in piece.body)
 
 

@@ -16,7 +16,7 @@ def is_list(body: list[Block], expected: bool) -> bool:
         return False
     if not expected:
         starts = [block for block in blocks if block.linked and (is_news(block.text) or _has_headline(block))]
-        return len(starts) >= 3 and length(starts) > 0.6 * length(blocks)
+        return len(starts) >= 3 and length(starts) > (0.6 if len(starts) < 8 else 0.4) * length(blocks)
     starts = [block for block in blocks if _announces(block) or (block.depth and block.linked)]
     if len(starts) < 2:
         return False
@@ -67,7 +67,8 @@ def _starts_entry(block: Block, first: Block, bare: bool) -> bool:
         return bool(first.depth) or _announces(block) or block.linked
     if run_in(first) and len(first.text) > 600:  # a long post with a title, and then what people said of it
         return _announces(block) and bool(run_in(block))
-    stands_alone = (block.linked or bare) and not leans_back(block.text) and not first.text.endswith(":")
+    alike = bare and ends_sentence(block.text) == ends_sentence(first.text)
+    stands_alone = (block.linked or alike) and not leans_back(block.text) and not first.text.endswith(":")
     return _announces(block) or (stands_alone and not first.depth)
 
 
@@ -78,6 +79,8 @@ def _announces(block: Block) -> bool:
 
 
 def _has_headline(block: Block) -> bool:
+    if len(block.text) < 160 and not ends_sentence(block.text) and block.links and not leans_back(block.text):
+        return len(block.text.split()) > 2 and not block.text.endswith(":") and not block.button
     return bool(block.lead) and (block.lead_linked or block.depth > 0) and len(run_in(block).split()) > 3
 
 

@@ -57,12 +57,15 @@ class Page:
 
 def read_html(markup: str) -> Page:
     page = Page()
-    paragraphs = list(_paragraphs(markup, page.hidden))
+    paragraphs = _paragraphs(markup, page.hidden)
     sizes: Counter[float] = Counter()
     for runs in paragraphs:
         for text, look in runs:
             sizes[look.size] += len(text.strip())
     usual = max(sizes, key=sizes.__getitem__, default=16)
+    quoted = sum(len(text.strip()) for runs in paragraphs for text, look in runs if look.quoted)
+    if quoted > 0.8 * sizes.total():  # the whole issue was forwarded as a quotation
+        paragraphs = [[(text, look._replace(quoted=False)) for text, look in runs] for runs in paragraphs]
     parted, titled_entry = False, 0
     for runs in paragraphs:
         block = _block(runs, usual)
@@ -133,7 +136,6 @@ def _named(attributes: dict[str, str | None], selectors: set[str]) -> bool:
 
 def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Style) -> Look:
     size = HEADING_SIZES.get(tag, look.size)
-    forwarded = attributes.get("type") == "cite" or attributes.get("class") == "gmail_quote"
     painted = "bgcolor" in attributes or "background" in attributes
     return Look(
         size=size * style.scale if style.size is None else style.size,
@@ -142,7 +144,7 @@ def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Sty
         href=attributes.get("href") if tag == "a" else look.href,
         depth=look.depth + (tag == "li"),
         entry=look.entry,
-        quoted=look.quoted or tag in ("pre", "figcaption") or (tag == "blockquote" and not forwarded),
+        quoted=look.quoted or tag in ("blockquote", "pre", "figcaption"),
         colour=style.colour or ("" if tag == "a" else look.colour),
         background=style.background or ("unknown" if painted else look.background),
     )

@@ -23,6 +23,7 @@ GAP = re.compile(r"(?<=\S)(?: {2,3}(?=\S)| (?=[.,:;!?)”](?:[\s.,;)]|$))| {1,2}
 EMPHASIS = re.compile(r"\*\*|__|(?<![^\W_])_|_(?![^\W_])|</?(?:strong|em|b|i)>|`")
 ITALIC = re.compile(r"(?<![\w*])\*(?=[^\s*])([^*]{1,300})(?<=\S)\*(?![\w*])")
 BOLD_LEAD = re.compile(r"[^\w*]{0,8}_{0,2}\*\*((?:[^*]|\*{4}){1,300}+)\*\*")
+ENTITY = re.compile(r"&#?\w{2,8};")  # left in by senders who make the text from the HTML
 LOOSE_PUNCTUATION = re.compile(r" (?=[.,;:!?)”](?:[\s.,)]|$))")
 
 
@@ -86,7 +87,7 @@ def _take_links(line: str) -> tuple[str, list[Link], str]:
     pieces, links, lead, done = [], [], "", 0
     for found in LINK.finditer(line):
         before, label = line[done : found.start()], found["label"] or ""
-        address = found["marked"] or found["bracketed"] or found["bare"].rstrip(".,;:!?'\"”*_")
+        address = found["marked"] or found["bracketed"] or found["bare"].rstrip(".,;:!'\"”*_")
         end = found.start() + len(address) if found["bare"] else found.end()
         if done == 0 and label and not any(map(str.isalnum, before)):
             lead = before + label
@@ -112,6 +113,7 @@ def _is_lead(before: str, after: str) -> bool:
 
 
 def _unmarked(marked: str) -> str:
+    marked = ENTITY.sub(lambda entity: html.unescape(entity[0]), marked)
     if "*" in marked or "_" in marked or "`" in marked or "<" in marked:
         marked = ITALIC.sub(r"\1", EMPHASIS.sub("", marked))
     return LOOSE_PUNCTUATION.sub("", tidy(marked)).replace(" ()", "")

@@ -1,6 +1,7 @@
 """Clear away the small furniture of a layout, and find the headings that its markup does not show."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from newsdigest.digest.items.blocks import GUESSED, HEADLINE, Block
@@ -24,8 +25,9 @@ BUTTON = re.compile(
 COUNTER = re.compile(r"[\d,.]+[km]? (?:likes|stars|downloads|upvotes|points|views|retweets|shares)|must read")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 BYLINE = re.compile(
-    rf"(?:read(?:ing)? time:? .{{1,20}}|\d+ min(?:ute)?s?(?: read| by .{{1,40}})?|[\d,.]+k?|by(?: [^ ]+){{1,4}}"
-    rf"|(?:[a-z]+day,? |[a-z]{{3}},? )?(?:{MONTH} \d\d?|\d\d? {MONTH})(?:,? \d{{4}}(?:, \d\d:.{{1,40}})?)?)"
+    r"read(?:ing)? time:? .{1,20}|\d+ min(?:ute)?s?(?: read| by .{1,40})?|[\d,.]+k?"
+    r"|by(?: [^ ]+){1,3}(?: [•·|] .{1,30})?"
+    rf"|(?:[a-z]+day,? |[a-z]{{3}},? )?(?:{MONTH} \d\d?|\d\d? {MONTH})(?:,? \d{{4}}(?:, \d\d:.{{1,40}})?)?"
 )
 CREDIT = re.compile(
     r"(?:/ ?(?:getty|reuters|afp|ap\b|bloomberg|unsplash|shutterstock)|getty images|illustration\.?$)"
@@ -41,10 +43,13 @@ READING_TIME = re.compile(r"\(\d+ min(?:ute)? (?:read|video|listen)\)$", re.IGNO
 def mark_headings(blocks: list[Block]) -> list[Block]:
     blocks = _fold(blocks)
     marked_up = sum(bool(block.rank) and not block.certain for block in blocks) >= 2
+    # A line such as "Authors: ..." looks like a title, but comes again under every one.
+    fields = Counter(field[0] for block in blocks if (field := FIELD.match(block.text)))
+    repeated = tuple(field for field, count in fields.most_common(5) if count > 1)
     # Backwards, as a line is a heading by what follows it.
     for index in reversed(range(len(blocks) - 1)):
         block, above, following = blocks[index], blocks[index - 1] if index else Block(""), blocks[index + 1]
-        if block.rank or block.quoted or block.depth > 1 or len(block.text) > 220:
+        if block.rank or block.quoted or block.depth > 1 or len(block.text) > 220 or block.text.startswith(repeated):
             continue
         if dated := DATED.fullmatch(block.text):
             blocks[index] = replace(_certain(block), text=dated[1] or dated[2] or "Note", lead="")
@@ -124,11 +129,9 @@ def _is_label(block: Block, above: Block, following: Block) -> bool:
 def _is_title(block: Block, above: Block, following: Block, marked_up: bool) -> bool:
     if following.rank or block.text.endswith(":") or not _has_title_shape(block):
         return False
-    if block.depth and (marked_up or following.depth):  # "1. Hardware" is a title if prose follows
+    if block.depth and (marked_up or following.depth or block.linked):  # "1. Hardware" is a title if prose follows
         return False
     if len(following.text) < PROSE and not ends_sentence(following.text) and not FIELD.match(following.text):
-        return False
-    if FIELD.match(block.text) and above.is_link and not above.depth and not FIELD.match(above.text):
         return False
     if block.is_link and len(block.text.split()) > 2 and (not following.is_link or FIELD.match(following.text)):
         return True
@@ -145,6 +148,8 @@ def _has_title_shape(block: Block) -> bool:
     if not block.is_link and (text[0] == "“" or ". " in text or (block.linked and len(said) > 8 and leans_back(text))):
         return False
     capitals = sum(word[0].isupper() for word in text.split())
+    if block.is_link and block.links and block.links[0].label:  # the markup says that the whole line is the link
+        return True
     return not ends_sentence(text) or (not text.endswith(".") and len(said) > 2 and capitals > 0.7 * len(said))
 
 

@@ -1,6 +1,7 @@
 """Mend the lines of a text part, so that each is a whole paragraph."""
 
 import re
+from itertools import pairwise
 
 from newsdigest.digest.items.wording import FUNCTION_WORDS, NEWS_VERBS, ends_sentence
 
@@ -23,9 +24,10 @@ def paragraphs(text: str) -> list[str]:
     lines = [line.rstrip("\r") for line in text.split("\n")]
     if sum(line.startswith(">") for line in lines) > 0.8 * len(lines):  # forwarded
         lines = [line.removeprefix(">").removeprefix(" ") for line in lines]
-    if width := _wrapped_at(lines):
+    fragments = sum(line.startswith((", ", ". ")) or line in (".", "|") for line in lines)
+    if width := _wrapped_at(lines, fragments):
         lines = _unwrap(lines, width)
-    elif sum(line.startswith((", ", ". ")) or line in (".", "|") for line in lines) >= 2:
+    elif fragments >= 2:
         lines = _join_fragments(lines)
     elif sum(line.startswith("↓") for line in lines) >= 2:
         lines = _undouble(lines)
@@ -34,14 +36,15 @@ def paragraphs(text: str) -> list[str]:
     return _underlined(lines)
 
 
-def _wrapped_at(lines: list[str]) -> int | None:
+def _wrapped_at(lines: list[str], fragments: int) -> int | None:
+    """The width of the lines, if most sentences that break do so at the margin."""
     broken = sorted(
         len(line)
-        for line, following in zip(lines, lines[1:], strict=False)
+        for line, following in pairwise(lines)
         if 50 <= len(line) <= 82 and following.lstrip()[:1].islower() and not following.startswith("http")
     )
     unbroken = sum(len(line) > 110 and len(ADDRESS.sub("", line)) > 110 for line in lines)
-    return broken[-1 - len(broken) // 10] if len(broken) > 2 * unbroken else None
+    return broken[-1 - len(broken) // 10] if len(broken) > max(2 * unbroken, fragments) else None
 
 
 def _unwrap(lines: list[str], width: int) -> list[str]:
@@ -110,9 +113,9 @@ def _underlined(lines: list[str]) -> list[str]:
     marked: list[str] = []
     for line in lines:
         rule, above = line.strip(), marked[-1].strip() if marked else ""
-        if len(rule) > 2 and not rule.strip("-=") and 0 < len(above) < 100 and not RULE.fullmatch(above):
-            if not ends_sentence(above) or abs(len(above) - len(rule)) < 3:
-                marked[-1] = f"## {above}"
-                continue
-        marked.append(line)
+        underlines = len(rule) > 2 and not rule.strip("-=") and 0 < len(above) < 100 and not RULE.fullmatch(above)
+        if underlines and (not ends_sentence(above) or abs(len(above) - len(rule)) < 3):
+            marked[-1] = f"## {above}"
+        else:
+            marked.append(line)
     return marked

@@ -29,8 +29,8 @@ class Piece:
 def outline(blocks: list[Block], subject: str, sponsors: Sponsors) -> list[Piece]:
     opening, sections = read_sections(blocks, subject)
     sections = _without_ads(sections, sponsors)
-    pieces = _open(opening, sections, subject)
     separate = [_looks_separate(section, subject) for section in sections]
+    pieces = _open(opening, sections, subject, has_stories=any(separate))
     current = pieces[0] if pieces and pieces[0].kind == "essay" else None
     in_roundup = False
     for index, section in enumerate(sections):
@@ -72,7 +72,7 @@ def _without_ads(sections: list[Section], sponsors: Sponsors) -> list[Section]:
     return kept
 
 
-def _open(opening: list[Block], sections: list[Section], subject: str) -> list[Piece]:
+def _open(opening: list[Block], sections: list[Section], subject: str, has_stories: bool) -> list[Piece]:
     if not opening:
         return []
     brief = length(opening) < 400 * len(opening) and all(block.linked for block in opening[1:])
@@ -82,7 +82,12 @@ def _open(opening: list[Block], sections: list[Section], subject: str) -> list[P
     title = keywords(subject)
     headlines = [section.heading.text for section in sections[:50] if is_news(section.heading.text)]
     about_another = any(share(title, keywords(headline)) >= 0.5 for headline in headlines)
-    essay = not sections or (length(opening) >= ESSAY_OPENING and not about_another)
+    # However short its opening, it is an essay if the rest is chapters of prose that the subject names none of.
+    chapters = not has_stories and all(
+        len(section.body) > 2 and not section.heading.linked and len(title & keywords(section.heading.text)) < 2
+        for section in sections
+    )
+    essay = chapters or (length(opening) >= ESSAY_OPENING and not about_another)
     return [Piece("essay" if essay else "introduction", None, opening)]
 
 
@@ -96,7 +101,7 @@ def _looks_separate(section: Section, subject: str) -> bool:
     listed = topics(subject)
     return (
         is_news(heading.text)
-        or section.is_named
+        or (section.is_named and _is_terse(section.body))
         or section.under_name
         or (heading.is_link and len(said) > 2)
         or any(len(label.text.split()) <= 3 and not label.text[0].isdigit() for label in section.labels)
@@ -133,7 +138,8 @@ def _continues(current: Piece, section: Section, among_stories: bool) -> bool:
 def _holds_entries(section: Section, in_roundup: bool) -> bool:
     heading, body = section.heading, section.body
     if section.is_named:
-        return is_list(body, expected=True) or _is_terse(body) or sum(is_news(block.text) for block in body) > 1
+        listed = _is_terse(body) or all(block.linked for block in body) or sum(is_news(b.text) for b in body) > 1
+        return listed or is_list(body, expected=True)
     if heading.lead_linked or heading.certain:
         return False
     if is_news(heading.text) and not (len(body) > 2 and all(run_in(block) and not block.depth for block in body)):
@@ -143,7 +149,7 @@ def _holds_entries(section: Section, in_roundup: bool) -> bool:
 
 
 def _is_terse(body: list[Block]) -> bool:
-    return all(block.depth or len(block.text) < (500 if block.linked else 200) for block in body)
+    return all(block.depth or len(block.text) < (300 if block.linked else 200) for block in body)
 
 
 def _is_filler(section: Section) -> bool:

@@ -7,13 +7,18 @@ from newsdigest.digest.items.blocks import Block, Link, length
 from newsdigest.digest.items.from_html import read_html
 from newsdigest.digest.items.from_text import read_text
 from newsdigest.digest.items.wording import sentences, words
+from newsdigest.errors import InputError
 from newsdigest.mail.message import Body
 
+MAX_LENGTH = 2 * 2**20  # characters in either part; the longest issues have a tenth of that
+MAX_LINES = 20_000
 PHRASE = 4  # words in a row by which hidden text is known again
 
 
 def read_body(body: Body) -> tuple[list[Block], list[Block]]:
     """The blocks to split, and those of the text part if it was read for its links alone."""
+    if max(len(body.text), len(body.html)) > MAX_LENGTH or body.text.count("\n") > MAX_LINES:
+        raise InputError(f"it is too long for a newsletter: over {MAX_LENGTH >> 20} MiB or {MAX_LINES:,} lines")
     if not body.html.strip():
         return read_text(body.text), []
     page = read_html(body.html)

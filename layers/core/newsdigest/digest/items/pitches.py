@@ -17,7 +17,8 @@ PITCH = phrases(
     r"request (?:a|your) demo|no credit card|use (?:promo |discount )?code [a-z]+\d+|rsvp",
     r"get [$\d]+%? off|save your (?:spot|seat)|reserve your (?:spot|seat)|get (?:your )?tickets (?:now|here|today)",
     r"register (?:now|today|here|for free)|enroll (?:now|today|here|for free)|apply (?:now|today|here)",
-    r"subscribe today|join us (?:at|on|for|in)|we(?:'re| are)? host(?:ing)? (?:\w+ ){0,3}(?:events?|workshops?|webinars?)",
+    r"request (?:an|your) invitation|subscribe today|join us (?:at|on|for|in)",
+    r"we(?:'re| are)? host(?:ing)? (?:\w+ ){0,3}(?:events?|workshops?|webinars?)",
     r"applications are now open here|this week's episode of|listen to the latest episode|arrives in your inbox",
     r"watch the recording|check out (?:our |the )?job openings|looking for (?:[\w ]{1,20} )?(?:alpha|beta) testers",
     r"our (?:on-demand|upcoming|free|new) (?:webinar|course|workshop)|is a paid advertisement",
@@ -30,7 +31,7 @@ HOUSE_HEADING = re.compile(
     r"(?:(?:ai |featured |top |latest |new |open )?(?:jobs?|roles|positions)(?: board| openings| opportunities)?"
     r"|who's hiring|classifieds?|(?:today's|about the|meet the) authors?|about (?:us|me)|games?|trivia|feedback"
     r"|(?:upcoming )?(?:events|workshops|webinars)|(?:a |today's )?(?:quick poll.{0,30}|poll)|refer a friend"
-    r"|referrals?|(?:work|partner|advertise) with us)\W{0,3}"
+    r"|referrals?|(?:shameless )?plug|(?:work|partner|advertise) with us)\W{0,3}"
 )
 JOB_TITLE = phrases("manager|engineer|architect|specialist|scientist|director|analyst|designer|head of|intern")
 

@@ -32,8 +32,8 @@ def read_sections(blocks: list[Block], subject: str) -> tuple[list[Block], list[
     # A size that is also used away from any title is not a subtitle's.
     independent = {block.rank for above, block in pairwise(blocks) if not above.rank}
     for block in blocks:
-        under_title = groups and len(groups[-1]) == 1 and block.rank not in independent
-        if block.rank and not (under_title and _is_subtitle(block, groups[-1][0])):
+        under_title = groups and len(groups[-1]) == 1
+        if block.rank and not (under_title and _is_subtitle(block, groups[-1][0], independent)):
             groups.append([block])
         else:
             (groups[-1] if groups else opening).append(block)
@@ -63,11 +63,13 @@ def _titles_the_issue(groups: list[list[Block]], subject: str) -> bool:
     return bool(others) and not heading.is_link and (largest or (heading.rank == GUESSED and not is_news(heading.text)))
 
 
-def _is_subtitle(block: Block, title: Block) -> bool:
+def _is_subtitle(block: Block, title: Block, independent: set[int]) -> bool:
     if not GUESSED < block.rank < title.rank or is_section_name(title.text) or is_section_name(block.text):
         return False
     if block.links and title.links:
         return block.links[0].url == title.links[0].url
+    if block.rank in independent:
+        return False
     is_own = block.is_link or is_news(block.text)
     return title.is_link or is_news(title.text) or (len(title.text.split()) > 5 and not is_own)
 

@@ -8,7 +8,9 @@ from newsdigest.digest.items.outline import ESSAY_LABEL, Piece
 from newsdigest.digest.items.wording import (
     FIELD,
     FUNCTION_WORDS,
+    WORD,
     ends_sentence,
+    is_news,
     is_section_name,
     is_story_part,
     keywords,
@@ -43,12 +45,13 @@ def title_and_text(piece: Piece, subject: str, is_lead: bool) -> tuple[str, str]
             title = title[label.end() :].strip()
         paragraphs = _substance_first(paragraphs) or [title]
         if says_little(piece, title):
-            title = (stand_in if length(piece.body) > 2000 else "") or _headline(paragraphs) or title
+            on_subject = length(piece.body) > 2000 and share(keywords(subject), keywords(" ".join(paragraphs))) >= 0.5
+            title = (stand_in if on_subject else "") or _headline(paragraphs) or title
     else:
-        if len(paragraphs) > 1 and _cleaned(paragraphs[0]) == _cleaned(subject):
-            del paragraphs[0]
+        paragraphs = _substance_first([text for text in paragraphs if text != subject] or paragraphs)
         title = stand_in or _headline(paragraphs)
-    return _clipped(title, MAX_TITLE), "\n\n".join(paragraphs)
+    text = "\n\n".join(paragraphs)
+    return _unshouted(_clipped(title, MAX_TITLE), text), text
 
 
 def says_little(piece: Piece, title: str) -> bool:
@@ -65,13 +68,34 @@ def says_little(piece: Piece, title: str) -> bool:
 
 
 def _substance_first(paragraphs: list[str]) -> list[str]:
-    """Move a line such as "Authors: ..." to the end, and take "Summary:" off the opening."""
-    if len(paragraphs) > 1 and FIELD.match(paragraphs[0]) and not ends_sentence(paragraphs[0]):
-        paragraphs = [*paragraphs[1:], paragraphs[0]]
+    """Move a strapline or a line such as "Authors: ..." to the end, and take "Summary:" off the opening."""
+    start = next((at for at, text in enumerate(paragraphs[:4]) if not _is_strapline(text)), 0)
+    paragraphs = paragraphs[start:] + paragraphs[:start]
     label = FIELD.match(paragraphs[0]) if paragraphs else None
     if label and (is_story_part(label[0]) or is_section_name(label[0])):
         return [paragraphs[0][label.end() :], *paragraphs[1:]]
     return paragraphs
+
+
+def _is_strapline(text: str) -> bool:
+    fragment = len(text) < (200 if FIELD.match(text) else 60) and not ends_sentence(text) and not text.endswith(":")
+    return (fragment and not is_news(text)) or text.startswith("…")
+
+
+def _unshouted(title: str, text: str) -> str:
+    """A title in capitals, spelt as the text spells its words. Text parts shout where the HTML is bold."""
+    if not title.isupper() or len(title.split()) < 3:
+        return title
+    spelling = {word.upper(): word for word in reversed(WORD.findall(text[:3000]))}
+
+    def respelt(found: re.Match[str]) -> str:
+        word = found[0]
+        if word.lower() in FUNCTION_WORDS and found.start():
+            return word.lower()
+        known: str = spelling.get(word, word if len(word) < 4 or not word.isalpha() else word.lower())
+        return known.capitalize() if known.islower() else known
+
+    return WORD.sub(respelt, title)
 
 
 def _entry_title(block: Block) -> tuple[str, str]:

@@ -27,8 +27,9 @@ SECTION_WORDS = vocabulary(
     "news headlines links hits bits bytes bites briefs brief briefly briefing roundup round-up recap rundown radar "
     "signals stories story tools tool toolbox releases launches updates research papers paper repos repo resources "
     "reads reading watching listening models funding deals fundraising miscellaneous misc elsewhere else highlights "
-    "highlight picks recommendations recs trending developments happenings subreddit tutorials articles videos podcasts tweets "
-    "library spotlight announcements products finds random web horn nutshell icymi missed dives tidbits snippets"
+    "highlight picks recommendations recs trending developments happenings subreddit tutorials articles "
+    "videos podcasts tweets library spotlight announcements products finds random web horn nutshell "
+    "icymi missed dives tidbits snippets"
 )
 SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
     "ai ml llm tech top quick more other new latest this last week week's weekly today today's daily day big also "
@@ -42,7 +43,7 @@ NEWS_VERBS = vocabulary(
     "raises raised acquires acquired buys bought open-sources open-sourced sourced publishes published debuts debuted "
     "adds added expands expanded rolls rolled upgrades upgraded updated partners partnered signs signed invests "
     "invested secures secured closes closed hires hired sues sued drops dropped commits committed reveals revealed "
-    "plans reportedly bans banned cuts wins won files filed opens opened previews previewed confirms confirmed lands "
+    "plans reportedly bans banned cuts wins won filed opens opened previews previewed confirms confirmed lands "
     "landed proposes proposed joins joined gave said says took outlined"
 )
 # These lean on the sentence before them.
@@ -54,8 +55,9 @@ CONNECTIVES = vocabulary(
 STORY_PART = re.compile(
     r"(?:why (?:it|this|that) matters|why (?:you should|we) care|how it works|(?:the )?details|what's (?:new|next)"
     r"|what happened|(?:the )?(?:big picture|bottom line|takeaways?|context|results?)|between the lines|our take"
-    r"|key (?:\w+ )?(?:features|points|takeaways|insights?|findings|details|facts|results)|summary|tl;?dr|zoom (?:in|out)"
-    r"|yes,? but|go deeper|read more|sources?|background|conclusions?|step \d+|step[- ]by[- ]step|pro tip|update"
+    r"|key (?:\w+ )?(?:features|points|takeaways|insights?|findings|details|facts|results)|summary|tl;?dr"
+    r"|zoom (?:in|out)|yes,? but|go deeper|read more|sources?|background|conclusions?"
+    r"|step \d+|step[- ]by[- ]step|pro tip|update"
     r"|final thoughts|references|footnotes)(?: ?[:?–—-]|$)"
 )
 
@@ -83,7 +85,7 @@ def share(part: set[str], whole: set[str]) -> float:
 
 
 def undecorated(text: str) -> str:
-    return " ".join(DECORATION.sub(" ", text).split())
+    return " ".join((text if text.isascii() else DECORATION.sub(" ", text)).split())
 
 
 def sentences(text: str) -> list[str]:
