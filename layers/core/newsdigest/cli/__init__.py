@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import click
 
-from newsdigest.cli import auth, demo, doctor, mcp, runs, search, senders
+from newsdigest.cli import auth, demo, doctor, mcp, runs, search, senders, serve
 from newsdigest.errors import NewsdigestError, UsageError
 
 
@@ -25,6 +25,7 @@ for command in (
     runs.undo,
     senders.senders,
     search.search,
+    serve.serve,
     mcp.mcp,
     auth.auth,
     doctor.doctor,

@@ -1,0 +1,30 @@
+"""`newsdigest serve`: the dashboard."""
+
+import threading
+import webbrowser
+from importlib.util import find_spec
+
+import click
+
+from newsdigest.cli.common import say, stack_option, workspace
+from newsdigest.errors import NewsdigestError
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address to open.")
+@stack_option
+def serve(port: int, no_browser: bool, stack: str | None) -> None:
+    """Open a local page to read digests, correct senders, run, undo and search."""
+    if not (find_spec("flask") and find_spec("waitress")):
+        raise NewsdigestError("The dashboard needs the web extra. Install it with: pip install 'newsdigest[web]'")
+    from newsdigest.web.server import listen, start_server
+
+    space = workspace(stack)
+    listener, guard = listen(port)
+    # Said before the pages are imported: a browser that comes early waits in the socket's queue.
+    say(f"The dashboard is at {guard.address}")
+    say("That address is its key, so keep it to yourself. Press Ctrl-C to stop.")
+    if not no_browser:  # some browsers do not return until they close
+        threading.Thread(target=webbrowser.open, args=(guard.address,), daemon=True).start()
+    start_server(space, listener, guard).run()

@@ -1,0 +1,1 @@
+"""The dashboard: server-rendered pages over the functions that the command line uses."""

@@ -1,0 +1,122 @@
+"""What the dashboard holds between requests: the way to the data, and the work that outlasts a request."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from flask import current_app, g
+
+from newsdigest.ask import Reply
+from newsdigest.doctor import Check
+from newsdigest.errors import NewsdigestError
+from newsdigest.pipeline.request import Request
+from newsdigest.usage import Usage
+from newsdigest.workspace import Workspace, open_workspace
+
+Result = TypeVar("Result")
+
+TURNS_SHOWN = 10
+
+
+class Task(Generic[Result]):
+    """Work on a thread of its own. It ends with the process; the next run takes up a run that was cut short."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self.result: Result | None = None
+        self.error: NewsdigestError | None = None
+        self._thread = threading.Thread(target=self._do, args=(work,), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def _do(self, work: Callable[[], Result]) -> None:
+        try:
+            self.result = work()
+        except NewsdigestError as error:
+            self.error = error
+        except Exception as error:
+            logging.getLogger(__name__).exception("Unexpected failure")
+            self.error = NewsdigestError(f"Unexpected {type(error).__name__}. The terminal has the details.")
+
+
+@dataclass
+class Progress:
+    step: str = "Starting"
+    read: int = 0
+    total: int = 0
+
+    def watch(self, step: str, read: int, total: int) -> None:
+        self.step, self.read, self.total = step, read, total
+
+
+@dataclass(frozen=True)
+class Job:
+    request: Request
+    progress: Progress
+    task: Task[str]  # gives the run's id
+
+
+@dataclass(frozen=True)
+class Consent:
+    url: str | None  # of Google's page; None if the task failed before there was one
+    task: Task[None]
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """What the Overview shows that only the network can tell."""
+
+    at: datetime
+    token: Check
+    next_run: datetime | None
+    schedule_error: str | None
+
+
+@dataclass(frozen=True)
+class Checkup:
+    at: datetime
+    checks: list[Check]
+
+
+@dataclass(frozen=True)
+class Turn:
+    question: str
+    reply: Reply
+
+
+@dataclass
+class Desk:
+    opened: Workspace
+    job: Job | None = None
+    consent: Consent | None = None
+    pulse: Pulse | None = None
+    checkup: Checkup | None = None
+    turns: deque[Turn] = field(default_factory=lambda: deque(maxlen=TURNS_SHOWN))  # newest first
+    starting: threading.Lock = field(default_factory=threading.Lock)  # so that a double click starts one task
+
+    def open(self) -> Workspace:
+        """For one job or question, with its own counts and today's settings."""
+        return open_workspace(self.opened.stack)
+
+    def glance(self) -> Workspace:
+        """For one page. Finding a stack takes several calls to AWS, so its stores and settings are used again."""
+        return replace(self.opened, usage=Usage()) if self.opened.stack else self.open()
+
+
+def desk() -> Desk:
+    held: Desk = current_app.extensions["desk"]
+    return held
+
+
+def space() -> Workspace:
+    """This request's workspace."""
+    if "space" not in g:
+        g.space = desk().glance()
+    held: Workspace = g.space
+    return held

@@ -1,0 +1,88 @@
+"""How values are written on a page, and how long lists are cut into pages."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import request
+
+from newsdigest.store.runs import Run
+from newsdigest.web.desk import space
+
+ROWS = 50
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Sequence[Any]
+    number: int
+    last: int
+    total: int
+
+
+def paginate(rows: Sequence[Any]) -> Page:
+    """The page that the address asks for, or the nearest that there is."""
+    last = max(math.ceil(len(rows) / ROWS), 1)
+    number = min(max(request.args.get("page", 1, type=int), 1), last)
+    return Page(rows[(number - 1) * ROWS : number * ROWS], number, last, len(rows))
+
+
+def here(**changes: object) -> str:
+    """This page's address, with some parameters changed or, if empty, dropped. It never holds the key."""
+    query = urlencode(
+        {name: value for name, value in {**request.args.to_dict(), **changes, "key": ""}.items() if value}
+    )
+    return f"{request.script_root}{request.path}{'?' * bool(query)}{query}"
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.3f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def moment(when: datetime) -> str:
+    local = when.astimezone(space().settings.zone)
+    return f"{day(local)}, {local:%H:%M}"
+
+
+def days_of(run: Run) -> tuple[date, date]:
+    """The first and last day that a run covers."""
+    zone = space().settings.zone
+    return run.start.astimezone(zone).date(), (run.end - timedelta(microseconds=1)).astimezone(zone).date()
+
+
+def period(run: Run) -> str:
+    first, last = days_of(run)
+    if first == last:
+        return day(last)
+    return f"{day(first).removesuffix(f' {last.year}')} – {day(last)}"
+
+
+def marked(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    """Each piece of `text`, and whether it matched. The template adds the markup, so the text is escaped as usual."""
+    done = 0
+    for start, end in sorted(spans):
+        if end > (start := max(start, done)):
+            yield text[done:start], False
+            yield text[start:end], True
+            done = end
+    yield text[done:], False
+
+
+def is_web_address(url: str | None) -> bool:
+    return bool(url and url.lower().startswith(("https://", "http://")))
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    each.__name__: each for each in (counted, dollars, day, moment, period, marked, is_web_address)
+} | {"number": "{:,}".format}

@@ -1,0 +1,60 @@
+"""The Overview: the latest digest, how things stand, and the recent weeks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta, tzinfo
+
+from flask import Blueprint, render_template
+
+from newsdigest.errors import NotFoundError
+from newsdigest.mail.token import load_token
+from newsdigest.pipeline.history import run_with_digest
+from newsdigest.store.runs import Run, list_runs
+from newsdigest.web.desk import desk, space
+from newsdigest.web.health import is_due
+from newsdigest.web.runs import SANDBOX
+
+pages = Blueprint("overview", __name__)
+
+WEEKS = 12
+
+
+@dataclass
+class Week:
+    monday: date
+    counts: Counter[str] = field(default_factory=Counter)
+    cost: float = 0.0
+
+
+@pages.get("/")
+def index() -> str:
+    runs = list_runs(space().tables.state)
+    try:
+        latest = run_with_digest(space())
+    except NotFoundError:
+        latest = None
+    return render_template(
+        "overview.html",
+        latest=latest,
+        last_run=runs[0] if runs else None,
+        weeks=by_week(runs, space().clock.now(), space().settings.zone),
+        has_token=load_token(space().tables.tokens) is not None,
+        due=is_due(desk().pulse),
+        sandbox=SANDBOX,
+    )
+
+
+def by_week(runs: Sequence[Run], now: datetime, zone: tzinfo) -> list[Week]:
+    """Oldest first, each run in the week that it began. One that stopped adds its cost, but no mail."""
+
+    def monday(when: datetime) -> date:
+        day = when.astimezone(zone).date()
+        return day - timedelta(day.weekday())
+
+    weeks = {day: Week(day) for day in (monday(now) - timedelta(weeks=back) for back in reversed(range(WEEKS)))}
+    for run in runs:
+        if week := weeks.get(monday(run.started)):
+            week.cost += run.usage.get("cost_usd", 0)
+            week.counts.update(run.counts if run.done else {})
+    return list(weeks.values())

@@ -1,0 +1,48 @@
+"""The settings in force, written as in config.toml, with nothing secret in them."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from newsdigest.config import Settings
+from newsdigest.mail.token import VARIABLES
+
+HIDDEN = "(hidden)"
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    value: str
+    origin: str = ""
+
+
+def settings_in_force(settings: Settings) -> list[Setting]:
+    """The dump already masks whatever is typed as a secret."""
+    rows = []
+    for name, value in settings.model_dump(mode="json").items():
+        variable = f"NEWSDIGEST_{name.upper()}"
+        is_default = getattr(settings, name) == Settings.model_fields[name].default
+        origin = "variable" if os.environ.get(variable) else "default" if is_default else "configured"
+        rows += [Setting(full, json.dumps(each, ensure_ascii=False), origin) for full, each in _lines(name, value)]
+    for variable in ("OPENAI_API_KEY", *VARIABLES):
+        rows.append(Setting(variable, HIDDEN, "variable") if os.environ.get(variable) else Setting(variable, "not set"))
+    return rows
+
+
+def _lines(name: str, value: Any) -> Iterator[tuple[str, object]]:
+    if name == "sources" and value:
+        for source, entry in value.items():
+            # A key may be any argument of a command or of a tool, and nothing tells which.
+            entry["command"][1:] = [HIDDEN] * len(entry["command"][1:2])
+            entry["arguments"] = dict.fromkeys(entry["arguments"], HIDDEN)
+            yield from ((f"sources.{source}.{field}", each) for field, each in entry.items() if each)
+    elif name == "prices":
+        yield from ((f"prices.{model}", price) for model, price in value.items())
+    elif name.endswith("_url"):
+        yield name, re.sub(r"^(\w+://)[^/]*@", rf"\1{HIDDEN}@", re.sub(r"(?s)\?.*", f"?{HIDDEN}", value))
+    else:
+        yield name, value
