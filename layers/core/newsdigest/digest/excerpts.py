@@ -156,6 +156,6 @@ def _link(mentions: list[Mention]) -> str | None:
         outside = mention.article != mention.issue_url
         return cited[mention.article] + 0.4 * min(spelled, 3) + 0.5 * outside + 0.6 * (mention is mentions[0])
 
-    links = [mention.article for mention in sorted(mentions, key=merit, reverse=True) if mention.article]
+    links = [mention.article for mention in sorted(mentions, key=merit, reverse=True)]
     links += [mention.issue_url for mention in mentions] + [mention.url for mention in mentions]
     return next((link for link in links if link and len(link) <= MAX_LINK and is_web_link(link)), None)
