@@ -2,15 +2,37 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from newsdigest.embeddings import Embedder
 from newsdigest.mail.message import Message
 from newsdigest.triage.keep import is_threaded, is_web_post
-from newsdigest.triage.likeness import likeness
-from newsdigest.triage.wording import PARTICULAR, REFERENCE, UNSPACED, WORD, Language, fold, languages_of, sentences
+from newsdigest.triage.likeness import bulkiness
+from newsdigest.triage.wording import (
+    PARTICULAR,
+    PRICE,
+    REFERENCE,
+    UNSPACED,
+    WORD,
+    Language,
+    fold,
+    languages_of,
+    sentences,
+)
 
-NOTICE_LIKENESS = 0.33  # below this, a sentence is like none of the examples
-NOTICE_LEAD = 0.03  # by how much it may be nearer to a notice than to bulk mail
+# The least bulkiness that is asked of a snippet and of each sentence in it.
+LEAST_FOR_ALL = -0.1
+LEAST_FOR_OFFER = -0.35
+LEAST_FOR_SLOGAN, SLOGAN = -0.1, 9  # a sentence of so few words can tell little
+LEAST_FOR_REST = 0.1
+
+# Outside an offer, a figure, a day or a refusal is likely to be a fact that the reader needs.
+FACT = re.compile(
+    r"\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tonight|noon|o'clock|next month|within|in an? (?:hour|day|week)"
+    r"|no|not|never|rather than|until|before|after|ends?|stops?|because|however|separately)\b|, so\b"
+)
+PRICE_CUT = re.compile(rf"\d ?%|\dx\d|折|半額|{PRICE}")
+SIGN_OFF = re.compile(r"\D{,25}!")
 
 # Even the newsletters of these senders can carry something that the reader must act on.
 INSTITUTION = re.compile(
@@ -23,15 +45,22 @@ INSTITUTION = re.compile(
 def why_bulk(message: Message, embedder: Embedder) -> str | None:
     """The evidence, or None if there is too little or there is any doubt."""
     subject, snippet = fold(message.subject), fold(message.snippet)
-    languages = languages_of(f"{subject} {snippet}")
-    if not languages or _headers_give_doubt(message) or not _is_all_in(languages[0], subject, snippet):
+    text, parts = f"{subject}. {snippet}", sentences(snippet)
+    languages = languages_of(text)
+    if not (parts and languages) or _headers_give_doubt(message) or not _is_all_in(languages[0], subject, snippet):
         return None
     if any(_words_give_doubt(language, subject, snippet) for language in languages):
         return None
-    evidence = _evidence(languages[0], subject, snippet) or ("a newsletter" if is_web_post(message) else None)
-    if evidence and languages[0].code == "en" and _reads_like_a_notice(subject, snippet, embedder):
+
+    # A notice may open or close with an offer, so one sentence that is not accounted for is enough to keep it.
+    language = languages[0]
+    if language.code == "en":  # the only one that the embedding model reads
+        plain = (is_web_post(message) or _is_marked(language, text)) and _is_plain_english(language, snippet, embedder)
+    else:
+        plain = _is_plain_elsewhere(language, subject, parts)
+    if not plain:
         return None
-    return evidence
+    return "advertising or a nag" if language.selling.search(text) else "a newsletter"
 
 
 def _headers_give_doubt(message: Message) -> bool:
@@ -58,27 +87,45 @@ def _is_all_in(language: Language, subject: str, snippet: str) -> bool:
 
 
 def _words_give_doubt(language: Language, subject: str, snippet: str) -> bool:
-    text = f"{subject}. {snippet}"
-    anywhere = (PARTICULAR, REFERENCE, language.certain, language.grave, language.told, language.yours)
-    if any(pattern.search(text) for pattern in anywhere):
+    anywhere = (PARTICULAR, REFERENCE, language.certain, language.grave, language.your_account)
+    if any(pattern.search(f"{subject}. {snippet}") for pattern in anywhere):
         return True
-    # "Order by midnight" and "free delivery" are harmless only where something is plainly being sold.
-    if language.account.search(subject) and not language.selling.search(snippet):
+    if language.told.search(snippet) or language.yours.search(snippet):
+        return True
+    if language.told.search(subject) and len(language.selling.findall(snippet)) < 2:
+        return True
+    # "Order by midnight" and "free delivery" are harmless only where something is plainly being sold or written up.
+    borrowed = language.account.search(subject) or language.yours.search(subject)
+    if borrowed and not _is_marked(language, snippet):
         return True
     return any(language.account.search(part) and not language.selling.search(part) for part in sentences(snippet))
 
 
-def _evidence(language: Language, subject: str, snippet: str) -> str | None:
-    parts = [subject, *sentences(snippet)]
-    selling = sum(bool(language.selling.search(part)) for part in parts)
-    writing = sum(bool(language.writing.search(part)) for part in parts)
-    # A notice may end on an offer. The embedding model notices the rest, but only in English.
-    if selling + writing < (1 if language.code == "en" else max(2, len(parts) / 2)):
-        return None
-    return "advertising" if selling >= writing else "a newsletter"
+def _is_plain_english(english: Language, snippet: str, embedder: Embedder) -> bool:
+    parts = sentences(snippet)
+    whole, *scores = bulkiness([snippet, *parts], embedder)
+    return whole >= LEAST_FOR_ALL and all(
+        score >= LEAST_FOR_OFFER if english.selling.search(part) else _is_harmless(english, part, score)
+        for part, score in zip(parts, scores, strict=True)
+    )
 
 
-def _reads_like_a_notice(subject: str, snippet: str, embedder: Embedder) -> bool:
-    vectors = embedder.embed([f"{subject}. {snippet}", *sentences(snippet)])
-    pairs = zip(likeness(vectors, "notice", embedder), likeness(vectors, "bulk", embedder), strict=True)
-    return any(notice > max(NOTICE_LIKENESS, bulk + NOTICE_LEAD) for notice, bulk in pairs)
+def _is_harmless(english: Language, sentence: str, score: float) -> bool:
+    """For a sentence that sells nothing. The model's score means nothing unless the sentence is English."""
+    words, common = WORD.findall(sentence), set(english.common.findall(sentence))
+    is_english = len(words) < 3 or len("".join(common)) >= 3 or english.writing.search(sentence)
+    least = LEAST_FOR_SLOGAN if len(words) <= SLOGAN else LEAST_FOR_REST
+    return bool(is_english) and score >= least and not FACT.search(sentence)
+
+
+def _is_plain_elsewhere(language: Language, subject: str, parts: Sequence[str]) -> bool:
+    """With only words to go on, every sentence but a cheery last one must show what it is."""
+    if len(parts) > 2 and SIGN_OFF.fullmatch(parts[-1]) and not _is_marked(language, parts[-1]):
+        parts = parts[:-1]
+    if all(language.writing.search(part) for part in parts):
+        return len(parts) >= 2
+    return all(language.selling.search(part) for part in parts) and bool(PRICE_CUT.search(" ".join([subject, *parts])))
+
+
+def _is_marked(language: Language, text: str) -> bool:
+    return bool(language.selling.search(text) or language.writing.search(text))

@@ -1,6 +1,6 @@
 """Sort messages: the keep rules, then a verdict on each sender, then a check of each message that it nominates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from more_itertools import map_reduce
@@ -14,10 +14,11 @@ from newsdigest.triage.bulk import why_bulk
 from newsdigest.triage.decision import Decision
 from newsdigest.triage.issues import why_not_an_issue
 from newsdigest.triage.keep import looks_bulk, why_kept
-from newsdigest.triage.local import Read, judge_locally
+from newsdigest.triage.local import judge_locally, worth_reading
 from newsdigest.triage.questions import confirm_archiving, judge_senders
 
 Sender = tuple[str, str]  # address and edition
+Read = Callable[[Sequence[Message]], Mapping[str, Message]]
 
 
 def sort_messages(
@@ -34,30 +35,31 @@ def sort_messages(
 
     `read` fetches bodies. With `archiving` off, no message is checked for being safe to archive, so none is "bulk".
     """
-    kept = {message.id: _kept(message, senders.verdict(*_sender(message))) for message in messages}
-    samples = map_reduce((message for message in messages if not kept[message.id]), _sender)
+    settled = {message.id: _settle(message, senders.verdict(*_sender(message)), embedder) for message in messages}
+    samples = map_reduce((message for message in messages if _is_sample(message, settled[message.id])), _sender)
     due = {sender: mail for sender, mail in samples.items() if _is_due(senders.verdict(*sender), llm, now)}
 
-    failures: dict[Sender, LlmError] = {}
+    results: Mapping[Sender, Verdict | LlmError]
+    whole: Mapping[str, Message] = {}
     if llm:
         results = dict(zip(due, judge_senders(list(due.values()), llm, now), strict=True))
-        verdicts = [result for result in results.values() if isinstance(result, Verdict)]
-        failures = {sender: result for sender, result in results.items() if isinstance(result, LlmError)}
     else:
-        by_known = map_reduce(due, lambda sender: senders.verdict(*sender) is not None, due.__getitem__)
-        verdicts = judge_locally(by_known.get(False, []), by_known.get(True, []), embedder, read, now)
+        results, whole = _judge_without_llm(due, senders, embedder, read, now)
+    verdicts = [result for result in results.values() if isinstance(result, Verdict)]
 
     current = Senders([*senders, *verdicts])
     decisions: dict[str, Decision] = {}
     nominees: list[tuple[Message, Verdict]] = []
     for message in messages:
-        verdict = current.verdict(*_sender(message))
-        if verdict and verdict.kind == "ai":
-            decisions[message.id] = _from_ai_sender(message, verdict)
-        elif decision := kept[message.id]:
+        sender = _sender(message)
+        verdict, decision = current.verdict(*sender), settled[message.id]
+        if verdict is not senders.verdict(*sender):
+            decision = _settle(whole.get(message.id, message), verdict, embedder)
+        if decision:
             decisions[message.id] = decision
         elif not verdict:
-            decisions[message.id] = _unjudged(failures.get(_sender(message)))
+            why = results.get(sender, "its mail could not be read")
+            decisions[message.id] = Decision("undecided", f"its sender could not be judged: {why}")
         elif verdict.kind == "keep":
             decisions[message.id] = Decision("other", "its sender does not send bulk mail", verdict)
         elif not archiving:
@@ -71,18 +73,27 @@ def _sender(message: Message) -> Sender:
     return message.address, message.edition
 
 
-def _kept(message: Message, verdict: Verdict | None) -> Decision | None:
-    """The decision on mail that no prompt may show."""
-    by_user = verdict is not None and verdict.by_user
-    if verdict and by_user and verdict.kind == "keep":
+def _settle(message: Message, verdict: Verdict | None, embedder: Embedder) -> Decision | None:
+    """The decision on mail that cannot be bulk, or None if it may be."""
+    if verdict and verdict.kind == "ai":
+        reason = why_not_an_issue(message, embedder)
+        return Decision("protected", reason, verdict) if reason else Decision("issue", "an AI newsletter", verdict)
+    if verdict and verdict.by_user and verdict.kind == "keep":
         return Decision("protected", "you keep this sender's mail", verdict)
     if message.starred:
         return Decision("protected", "starred")
-    if reason := why_kept(message) or (verdict and verdict.kind == "ai" and why_not_an_issue(message)):
+    if reason := why_kept(message):
         return Decision("other", reason)
-    if not message.address or not (by_user or looks_bulk(message)):
+    if not (message.address and (looks_bulk(message) or (verdict and verdict.by_user))):
         return Decision("other", "no sign of being bulk mail")
     return None
+
+
+def _is_sample(message: Message, decision: Decision | None) -> bool:
+    """Whether a message may stand for its sender. An issue must also pass the rules that other mail has passed."""
+    if decision and decision.finding == "issue":
+        return looks_bulk(message) and not (message.starred or why_kept(message))
+    return decision is None
 
 
 def _is_due(verdict: Verdict | None, llm: Llm | None, now: datetime) -> bool:
@@ -94,16 +105,19 @@ def _is_due(verdict: Verdict | None, llm: Llm | None, now: datetime) -> bool:
     return llm is not None and verdict.is_stale(now)
 
 
-def _from_ai_sender(message: Message, verdict: Verdict) -> Decision:
-    if reason := why_not_an_issue(message):
-        return Decision("protected", reason, verdict)
-    return Decision("issue", "an AI newsletter", verdict)
-
-
-def _unjudged(failure: LlmError | None) -> Decision:
-    if failure:
-        return Decision("undecided", f"its sender could not be judged: {failure}")
-    return Decision("other", "too little is known of its sender")
+def _judge_without_llm(
+    due: Mapping[Sender, Sequence[Message]], senders: Senders, embedder: Embedder, read: Read, now: datetime
+) -> tuple[dict[Sender, Verdict], Mapping[str, Message]]:
+    """The verdicts, and the messages whose bodies were read for them."""
+    promising = {sender: worth_reading(mail, embedder) for sender, mail in due.items()}
+    wanted = [m for sender, mail in promising.items() if not senders.verdict(*sender) for m in mail if not m.body]
+    whole = read(wanted) if wanted else {}
+    verdicts = {}
+    for sender, mail in due.items():
+        mail = [whole.get(message.id, message) for message in mail]
+        if any(message.body for message in mail) or not promising[sender]:
+            verdicts[sender] = judge_locally(mail, embedder, now)
+    return verdicts, whole
 
 
 def _check_nominees(

@@ -17,7 +17,7 @@ TERM = re.compile(
     r"|(?:language|foundation|frontier|reasoning|diffusion|embedding|generative|open|video|world)[ -]models?\b"
     r"|(?:machine|deep|reinforcement)[ -]learning|artificial intelligence|neural net|open[ -]weight|fine-?tun"
     r"|text-to-(?:image|video|speech)|mixture.of.experts|context window|multimodal|superintelligen|coding agent"
-    r"|intelligen[cz][ei]a? artifici|inteligencia artificial|inteligência artificial|(?:künstlich|kunstmatig)\w* intellig"
+    r"|intell?ig[eê]n[cz]\w{1,2} artifici|(?:künstlich|kunstmatig)\w* intellig"
     r"|mod[eè]l\w* (?:de|di) (?:lang|leng|ling|ra[zic])|aprendiza\w+ (?:autom|profund|por ref|de máq)"
     r"|apprentissage (?:automatique|profond)|maschinell\w+ lern|sztuczn\w+ inteligenc|yapay zek|tekoäly)"
     r"|sprachmodell|taalmodel|språkmodell|нейросет|искусственн\w+ интеллект|языков\w+ модел"
@@ -38,6 +38,15 @@ class Topic:
     terms: int  # mentions of what can only be AI
     hints: int  # mentions of what may be
     different_hints: int
+
+    @property
+    def mentions(self) -> int:
+        return self.terms + self.different_hints
+
+    @property
+    def is_about_ai(self) -> bool:
+        """For a text of a few sentences."""
+        return self.terms >= 1 or self.different_hints >= 2
 
     @property
     def density(self) -> float:
@@ -63,6 +72,5 @@ def text_of(body: Body) -> str:
             versions.append(page.text(separator=" "))
     except InputError:
         pass  # reported when the issue is read
-    return max((" ".join(URL.sub(" ", " ".join(text.split())[: 4 * MAX_TEXT]).split()) for text in versions), key=len)[
-        :MAX_TEXT
-    ]
+    plain = (" ".join(URL.sub(" ", version).split()) for version in versions)
+    return max(plain, key=len)[:MAX_TEXT]

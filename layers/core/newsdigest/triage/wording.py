@@ -15,7 +15,7 @@ WORD = re.compile(r"[^\W\d_]+")
 
 CURRENCY = r"(?:[$€£¥₹₩₺₽₪円元원]|\b(?:usd|eur|gbp|chf|kr|zł|kč|ft|rs|rp|tl|lei|руб|грн)\b)"
 NUMBER = rf"(?:r?{CURRENCY} ?)?\d[\d.,]{{0,12}}"
-AMOUNT = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
+PRICE = rf"(?:r?{CURRENCY} ?\d[\d.,]{{0,12}}|\d[\d.,]{{0,12}} ?{CURRENCY})"
 # Five digits or more that are no price, or groups of digits, or capitals mixed with digits.
 REFERENCE = re.compile(
     rf"(?<![\d$€£¥₹₩.,])\d{{5,20}}+(?! ?{CURRENCY})|\d{{3}}-\d{{3}}|\b(?=[a-z]{{0,8}}\d{{1,8}}[a-z]{{1,8}}\d)[a-z\d]{{6,}}"
@@ -26,7 +26,7 @@ MONTH = (
 )
 # Advertisements speak in round figures and weekdays. Notices give the day, the minute and the serial number.
 PARTICULAR = re.compile(
-    rf"\d[:h]\d\d|\d ?(?:[ap]\.?m\b|uhr|uur|時|点)|\d/\d|\d\.\d\d?\.|\d日|\b\d\d?(?:st|nd|rd|th|er)\b"
+    rf"\d[:h]\d\d|\d ?(?:[ap]\.?m\b|h\b|uhr|uur|時|点)|\d/\d|\d\.\d\d?\.|\d日|\b\d\d?(?:st|nd|rd|th|er)\b"
     rf"|\b\d\d?\.? (?:de |of )?{MONTH}|\b{MONTH}[a-z]{{0,6}}\.? \d\d?\b|(?<![\d$€£¥.,])(?!20[1-3]\d)\d{{4}}"
     r"|\d[.,](?!9[059]|00)\d\d(?!\d)|(?<!\w)@\w"
 )
@@ -65,6 +65,10 @@ def languages_of(folded: str) -> list[Language]:
     return [language(code) for code in sorted(likely, key=lambda code: -counts[code])]
 
 
+def is_english(folded: str) -> bool:
+    return [language.code for language in languages_of(folded)][:1] == ["en"]
+
+
 @cache
 def language(code: str) -> Language:
     table = {field: _expression(entries, code) for field, entries in _vocabulary()[code].items()}
@@ -87,6 +91,6 @@ def _vocabulary() -> dict[str, dict[str, str]]:
 
 def _expression(entries: str, code: str) -> str:
     listed = "|".join(fold(entry) for entry in entries.split(","))
-    for short, long in {"(": "(?:", "*": r"\w{0,20}", " _ ": r" (?:\S+ ){0,3}", "#": NUMBER}.items():
+    for short, long in {"*": r"\w{0,20}", " _ ": r" (?:\S+ ){0,3}", "#": NUMBER, "¤": PRICE}.items():
         listed = listed.replace(short, long)
     return f"(?:{listed})" if code in UNSPACED else rf"(?<!\w)(?:{listed})(?!\w)"
