@@ -86,6 +86,7 @@ def test_news_about_the_sponsor_stays(titles):
         ("A cheaper plan for Pipit", "Paid subscribers get a free trial, and you can unsubscribe from it by voice."),
         ("Early signs of Alzheimer’s (AD)", "A model found them in speech."),
         ("A message from the future of search", "Search is changing in partnership with publishers."),
+        ("Hello Robot launches Stretch 4", "Hello Robot says it folds towels."),
         ("Jobs report shows no AI effect", "Hiring of junior engineers held steady."),
         ("Learn to fine-tune in an afternoon", "The course takes a small model from raw text to a working assistant."),
     ],

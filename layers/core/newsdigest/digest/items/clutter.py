@@ -52,7 +52,8 @@ HOUSEKEEPING = phrases(
     rf"if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}|suggestions,? (?:or )?feedback|your feedback is",
     r"reach out to (?:me|us)|(?:reply|respond) to this e-?mail|just hit reply",
     # Its own advertising
-    r"advertise with (?:us|me)|(?:partner|work) with us\W*$|want to (?:advertise|sponsor|work at)",
+    r"advertise with (?:us|me)|(?:partner|work) with us\W*$",
+    r"(?:want|you like) to (?:advertise|sponsor)|want to work at",
     r"sponsorship opportunities|promote your (?:company|product|brand)|(?:front of|reach(?:ing)?) an audience of",
     r"partner's link|we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)",
 )
@@ -62,8 +63,9 @@ SIGNATURE = re.compile(
     r"\b(?:st|street|ave|avenue|rd|road|drive|blvd|highway|suite|pmb)\b.{0,60}(?:\d{5}|usa)"
 )
 MENU_WORD = (
-    r"(?:sign ?up|(?:un)?subscribe|advertise|archives?|share|like|comment|restack|upgrade|shop|forward|careers|faq|sponsor"
-    r"|follow(?: us)? on \w+|work with us|(?:view|read) online|submit a tip|website|home|twitter|linkedin|instagram)"
+    r"(?:sign ?up|(?:un)?subscribe|advertise|archives?|share|like|comment|restack|upgrade|shop|forward|careers"
+    r"|faq|sponsor|follow(?: us)? on \w+|work with us|(?:view|read) online|submit a tip"
+    r"|website|home|twitter|linkedin|instagram)"
 )
 ONLINE = phrases("online|browser|the web|forwarded")
 MENU = re.compile(rf"(?:{MENU_WORD}\W{{0,4}}){{1,8}}")
@@ -176,7 +178,8 @@ def drop_boilerplate(blocks: list[Block]) -> list[Block]:
         if not block.quoted and not (block.rank and is_news(block.text)):
             if _is_boilerplate(block):
                 block = with_sentences(block, _beside_boilerplate(block))
-            if (index < 8 or len(block.text) < 70) and not (block.rank and block.is_link):
+            headline = block.depth or is_news(block.text) or (block.rank and len(block.text.split()) > 4)
+            if (index < 8 or len(block.text) < 50) and not headline:
                 block = _without_greeting(block)
         if block.text:
             kept.append(block)

@@ -103,7 +103,7 @@ def _looks_separate(section: Section, subject: str) -> bool:
         is_news(heading.text)
         or (section.is_named and _is_terse(section.body))
         or section.under_name
-        or (heading.is_link and len(said) > 2)
+        or (heading.is_link and len(said) > 2 and (heading.rank > GUESSED or len(section.body) <= 3))
         or any(len(label.text.split()) <= 3 and not label.text[0].isdigit() for label in section.labels)
         or any(is_story_part(block.text) and "matters" in block.text[:25] for block in section.body)
         or (len(listed) > 2 and any(len(topic & said) >= 2 for topic in listed))

@@ -29,6 +29,8 @@ ANNOTATION = re.compile(
 )
 CLAUSE_END = re.compile(r", (?=[a-z]+ing |which |with |while |but |so |per |via |an? |the |after )|; | ?[—–] | - | \(")
 PHRASE_END = re.compile(r",? (?=(?:that|which|while|with|after|by|to|for|in|and) )")
+# In a title in capitals, any other word this short is taken for an acronym.
+SHORT_WORDS = FUNCTION_WORDS | vocabulary("can now new how why who you not has its it get use out up all no we my do")
 # A short heading with one of these is a column's standing name, such as "What I'm seeing".
 COLUMN_WORDS = vocabulary("i'm my your we're editor editor's topic today week's")
 
@@ -92,7 +94,9 @@ def _unshouted(title: str, text: str) -> str:
         word = found[0]
         if word.lower() in FUNCTION_WORDS and found.start():
             return word.lower()
-        known: str = spelling.get(word, word if len(word) < 4 or not word.isalpha() else word.lower())
+        known: str = spelling.get(
+            word, word if (len(word) < 4 and word.lower() not in SHORT_WORDS) or not word.isalpha() else word.lower()
+        )
         return known.capitalize() if known.islower() else known
 
     return WORD.sub(respelt, title)
