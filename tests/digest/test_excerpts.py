@@ -47,6 +47,7 @@ def test_a_greeting_or_a_pitch_is_not_a_summary(opening):
 
 def test_the_summary_does_not_repeat_the_title():
     assert story_of(replace(PIPES, text=f"{PIPES.title}. {PIPES.text}")).summary == PIPES.text
+    assert story_of(replace(PIPES, text=f"{PIPES.title}: t{PIPES.text[1:]}")).summary == PIPES.text
 
 
 def test_a_long_text_is_cut_between_sentences():

@@ -77,12 +77,12 @@ def test_with_no_stories_it_is_a_short_notice():
 @given(st.text(max_size=20))
 def test_text_from_mail_stays_text(noise):
     text = f'"><script>x</script><img src=x> {{{{ 7*7 }}}} &amp;\r\nBcc: {noise}'
-    story = Story(text, text, None, (Source(text, text),), text, text)
+    story = Story(text, text, 'https://x.example/a"onclick="x', (Source(text, text),), text, text)
     overview = Overview(text, text, (text,), (Tip(text, text, 0),))
     footer = replace(FOOTER, archived=((text, 1),), failures=(text,), undo_command=text)
     rendered = render_digest(Digest((story, replace(story, brief=True)), overview=overview, notes=(text,)), footer)
     page = LexborHTMLParser(rendered.html)
-    assert not page.css("script, img, a") and len(rendered.subject.splitlines()) == 1
+    assert not page.css("script, img, [onclick]") and len(rendered.subject.splitlines()) == 1
     assert page.body.text().count("<script>x</script><img src=x> {{ 7*7 }} &amp;") >= 15
 
 

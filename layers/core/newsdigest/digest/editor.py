@@ -168,13 +168,13 @@ def _dossier(id: str, candidate: Candidate) -> dict[str, object]:
     """A story's sources, from as many publications as fit. Short ones leave their share to the longer."""
     mentions = best_first(candidate.mentions)
     varied = unique_everseen(chain(unique_everseen(mentions, key=lambda mention: mention.publication), mentions))
-    quoted = sorted(list(varied)[:SOURCES_A_STORY], key=lambda mention: len(mention.text))
-    sources, room = [], CHARACTERS_A_STORY
-    for place, mention in enumerate(quoted):
-        text = clip(without_references(f"{mention.title}: {mention.text}"), room // (len(quoted) - place))
-        room -= len(text)
-        sources.append({"from": clip(mention.source.publication, 30), "text": text})
-    return {"id": id, "sources": sources[::-1]} | ({"already_told": candidate.told} if candidate.told else {})
+    quoted = list(varied)[:SOURCES_A_STORY]
+    texts, room = {}, CHARACTERS_A_STORY
+    for place, mention in enumerate(sorted(quoted, key=lambda mention: len(mention.text))):
+        texts[mention] = clip(without_references(f"{mention.title}: {mention.text}"), room // (len(quoted) - place))
+        room -= len(texts[mention])
+    sources = [{"from": clip(mention.source.publication, 30), "text": texts[mention]} for mention in quoted]
+    return {"id": id, "sources": sources} | ({"already_told": candidate.told} if candidate.told else {})
 
 
 def _sources(candidate: Candidate) -> str:

@@ -110,8 +110,11 @@ def _quotable(text: str, lead: Mention) -> list[str]:
 
 
 def _continued(title: str, sentence: str) -> str:
-    """When a long title is the start of the sentence, the excerpt picks up where the title stops."""
+    """When the title is the start of the sentence, the excerpt picks up where the title stops."""
     head = title.removesuffix("…")
+    if sentence.startswith(f"{head}: "):
+        first, space, rest = sentence.removeprefix(f"{head}: ").partition(" ")
+        return (first.capitalize() if first.islower() else first) + space + rest
     if len(head) > 60 and sentence.startswith((f"{head} ", f"{head},")):
         return "…" + sentence[len(head) :].lstrip(" ,-–—")
     return f"…{sentence}" if sentence.startswith("(") and not sentence.endswith(")") else sentence

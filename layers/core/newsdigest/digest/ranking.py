@@ -25,7 +25,7 @@ LARGE_SUM = 0.5
 INTEREST = 0.5  # and as a share of the coverage, so that it tells in a heavy week too
 # These are taken off.
 POOR_TITLE = 0.8
-NOTHING_MORE = 0.3  # for a lone title with no text to add
+NOTHING_MORE = 0.3  # for a title with no text to add
 SAME_ISSUE = 0.06  # for each higher story that rests on the same issue alone
 # And these are shares lost: for being known already, or for being close to a higher story.
 FOLLOW_UP = 0.3
@@ -137,7 +137,7 @@ def _newsworthiness(group: Group) -> float:
     return (
         (ANNOUNCEMENT + LARGE_SUM * size) * events.is_news(leads)
         - POOR_TITLE * min(mention.flaws for mention in group)
-        - NOTHING_MORE * (len(group) == 1 and len(group[0].text) < len(group[0].title) + 20)
+        - NOTHING_MORE * all(len(mention.words - mention.title_words) < 4 for mention in group)
     )
 
 
