@@ -11,7 +11,7 @@ from newsdigest.embeddings import Embedder
 from newsdigest.library.issue import Item
 from newsdigest.library.passages import embed_issue
 from newsdigest.mail.mime import parse_message
-from tests.digest.building import MONDAY, compose, issue
+from tests.digest.building import FUNDING, MONDAY, compose, issue
 
 WEEK = Path(__file__).parent / "merge"
 
@@ -90,3 +90,16 @@ def test_an_event_in_whole_messages_is_one_story_that_cites_every_publication(st
 def test_like_news_of_two_companies_is_two_stories():
     rounds = [Item(*EVENTS[event][0].split(" | ")) for event in ("one round", "another round")]
     assert len(compose(issue("Ledger", rounds[0]), issue("Gossip", rounds[1])).stories) == 2
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Torvane cuts 400 jobs | The inference chip maker is closing its software unit.",
+        "Torvane teams up with Kestrelyn | The inference chip maker will supply the cloud's new racks.",
+        "Torvane opens a factory in Ohio | The inference chip maker will package its own parts.",
+        "Regulators question Torvane | The inference chip maker may have broken export rules.",
+    ],
+)
+def test_other_news_of_one_company_is_another_story(other):
+    assert len(compose(issue("Ledger", FUNDING), issue("Gossip", Item(*other.split(" | ")))).stories) == 2

@@ -8,13 +8,19 @@ _KINDS = {
     "advice": r"how to|guide|tutorial|tips|^using",
     "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo",
     "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
-    "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned",
-    "people": r"lay(?:s|ing)? ?offs?|laid off|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts",
+    "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned"
+    r"|regulators?|investigat(?:es|ion)|inquiry|accus(?:es|ed)",
+    "partnership": r"partner(?:s|ed|ship)|teams? up|joins forces|alliance|contract",
+    "prices": r"price (?:cuts?|rises?|war)|(?:cuts|lowers|slashes|halves) (?:\S{1,20} ){0,3}prices?",
+    "premises": r"factory|campus|headquarters|(?:opens?|new) (?:\S{1,20} ){0,2}(?:office|plant)",
+    "results": r"revenues?|earnings|profits?|quarterly",
+    "people": r"lay(?:s|ing)? ?offs?|laid off|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts"
+    r"|leaves|is leaving|poaches|new (?:ceo|chief)|cuts (?:\S{1,20} ){0,3}(?:jobs|staff|workforce)",
     "failure": r"outages?|breach\w*|leak(?:s|ed)?|hacked|recalls|vulnerabilit\w+|post-?mortem|shuts down",
 }
 _KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
 _OTHER_NEWS = re.compile(
-    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|partner(?:s|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|closes|lands|secures|took|takes)\b",
+    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|closes|lands|secures|took|takes)\b",
     re.IGNORECASE,
 )
 _DEVELOPMENT = re.compile(

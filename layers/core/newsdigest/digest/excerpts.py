@@ -36,7 +36,7 @@ _LABEL = re.compile(
     r"^(?:\[[A-Z ]{3,20}\]|Summary|Driving the \w+|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE
 )
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|That|These|Those|But|And|So|Also|However|Instead|Then|Yet)\b")
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s|subscribers)\b|\B@\w|\?$")
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s|subscribers|Last time)\b|\B@\w|\?$")
 _WHOLE = re.compile(r"[.!?…。！？][\"”’)]?$")
 
 
@@ -84,7 +84,8 @@ def excerpt(candidate: Candidate, limit: int) -> str:
         words = frozenset(terms.words(text))
         return (
             _weight(words - lead.title_words, core)
-            + 0.8 * min(0.5, len(words & lead.title_words) / (len(lead.title_words) + 1))  # on the subject
+            + 0.5 * _on_subject(text, lead)
+            + 0.6 * _on_subject(run[0], lead)
             + 0.5 * min(1, len(text) / (0.6 * limit))
             + 0.2 * events.is_news(run[0])
             + 0.8 * float(mention.vector @ lead.vector)
@@ -99,6 +100,11 @@ def excerpt(candidate: Candidate, limit: int) -> str:
 
     options = [(m, start, run) for m in mentions for start, run in enumerate(_runs(_quotable(m.text, lead), limit))]
     return clip(" ".join(max(options, key=lambda option: merit(*option))[2]), int(STRETCH * limit)) if options else ""
+
+
+def _on_subject(text: str, lead: Mention) -> float:
+    """The share of the title's words that it has, up to a half: beyond that it only repeats them."""
+    return min(0.5, len(lead.title_words.intersection(terms.words(text))) / (len(lead.title_words) + 1))
 
 
 def _quotable(text: str, lead: Mention) -> list[str]:
