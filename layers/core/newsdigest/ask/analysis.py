@@ -1,8 +1,8 @@
 """What a question asks for. The LLM fills in this shape, and so do the rules when there is none."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 Action = Literal["live_search", "recall_memory", "answer_from_context", "navigate_to_site", "execute_code", "unclear"]
 Relationship = Literal["continuation", "verification", "modification", "new_topic"]
@@ -10,35 +10,47 @@ Kind = Literal["factual", "exploratory", "find"]
 Freshness = Literal["< 1 hour", "< 24 hours", "any"]
 ContentType = Literal["thread", "article", "product", "video"]
 
+MAX_SUBJECTS = 3
 
-class DataRequirements(BaseModel):
+
+def _without_defaults(schema: dict[str, Any]) -> None:
+    """The defaults are for the rules. A strict schema has the model fill in every field."""
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(json_schema_extra=_without_defaults)
+
+
+class DataRequirements(_Shape):
     needs_current_prices: bool = False
     needs_product_urls: bool = False
     needs_live_data: bool = False
     freshness_required: Freshness | None = None
 
 
-class PriorContext(BaseModel):
+class PriorContext(_Shape):
     continues_topic: bool = False
     prior_turn_purpose: str | None = None
     relationship: Relationship = "new_topic"
 
 
-class ContentReference(BaseModel):
+class ContentReference(_Shape):
     title: str | None = None
     content_type: ContentType | None = None
     site: str | None = None
     source_turn: int | None = None
 
 
-class TimeLimits(BaseModel):
+class TimeLimits(_Shape):
     """ISO dates in the user's zone. As in Gmail, `after` includes its day and `before` does not."""
 
     after: str | None = None
     before: str | None = None
 
 
-class Analysis(BaseModel):
+class Analysis(_Shape):
     resolved_query: str
     was_resolved: bool = False
     user_purpose: str = ""
@@ -50,7 +62,7 @@ class Analysis(BaseModel):
     reasoning: str = ""
 
     question_kind: Kind = "factual"
-    keywords: str = ""  # the subject, without the words that only frame the question
+    subjects: list[str] = []  # one search each, without the words that only frame the question
     entities: list[str] = []
     time_limits: TimeLimits = TimeLimits()
     source_hints: list[str] = []

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import click
 
-from newsdigest.cli import auth, demo, doctor, mcp, runs, search, senders, serve
+from newsdigest.cli import ask, auth, demo, deploy, doctor, mcp, runs, search, senders, serve
 from newsdigest.errors import NewsdigestError, UsageError
 
 
@@ -25,10 +25,14 @@ for command in (
     runs.undo,
     senders.senders,
     search.search,
+    ask.ask,
     serve.serve,
     mcp.mcp,
     auth.auth,
     doctor.doctor,
+    deploy.deploy,
+    deploy.setup,
+    deploy.invoke,
 ):
     newsdigest.add_command(command)
 

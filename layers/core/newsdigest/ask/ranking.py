@@ -1,0 +1,130 @@
+"""Group the passages that tell the same thing, and rank the groups for the kind of question."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from more_itertools import interleave_longest, unique_everseen
+
+from newsdigest.ask.analysis import Kind
+from newsdigest.ask.passages import PRICE, Passage
+from newsdigest.ask.reply import Citation
+from newsdigest.ask.sources.search import Result, Wanted
+from newsdigest.digest import terms
+from newsdigest.digest.prose import clip
+
+SAME = 0.82  # similarity at which two passages tell the same thing
+SAME_ISSUE = 0.6  # the same, for two readings of one issue
+NEAR_BEST = 0.1  # a fuller version may be this much less relevant and still speak for its group
+HALF_LIFE = 60  # days
+FULL = 600  # characters
+
+
+class Weights(NamedTuple):
+    relevance: float
+    freshness: float
+    authority: float
+    completeness: float
+
+
+WEIGHTS: dict[Kind, Weights] = {
+    "factual": Weights(0.75, 0.05, 0.15, 0.05),
+    "exploratory": Weights(0.65, 0.12, 0.1, 0.13),
+    "find": Weights(0.9, 0.02, 0.05, 0.03),
+}
+FRESHNESS_NEEDED = 0.15  # added to its weight when the question asks for what is current
+
+# What was written to be a record outranks talk, and an original outranks our own excerpt of it.
+AUTHORITY = {
+    "knowledge_base": 1.0,
+    "cloud_storage": 0.9,
+    "project_tracker": 0.8,
+    "crm": 0.8,
+    "library": 0.7,
+    "gmail": 0.65,
+    "chat": 0.5,
+    "digests": 0.3,
+}
+HINTED = 0.3  # added for a source that the question points at
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One piece of information, in its best version and the others."""
+
+    best: Passage
+    others: tuple[Passage, ...]
+    score: float
+
+    @property
+    def sources(self) -> set[str]:
+        return {passage.result.source for passage in (self.best, *self.others)}
+
+    @property
+    def citation(self) -> Citation:
+        result = self.best.result
+        others = dict.fromkeys(_teller(other.result) for other in self.others)
+        also_in = tuple(name for name in others if name != _teller(result))
+        return Citation(
+            *(result.source, result.title, result.url, result.message_id, result.author, result.date),
+            *(clip(self.best.quote, 600), also_in),
+        )
+
+
+def rank(passages: Sequence[Passage], wanted: Wanted, kinds: Mapping[str, str]) -> list[Finding]:
+    """Best first, with those that answer before those that do not. `kinds` gives each source's kind."""
+    analysis = wanted.analysis
+    weights, hints = WEIGHTS[analysis.question_kind], {hint.casefold() for hint in analysis.source_hints}
+    # Age is counted from the newest result, so that freshness still tells results apart in an old library.
+    newest = max((passage.result.date for passage in passages if passage.result.date), default=wanted.now)
+
+    def authority(result: Result) -> float:
+        return AUTHORITY[kinds[result.source]] + HINTED * bool(hints & {result.source.casefold(), kinds[result.source]})
+
+    def completeness(result: Result) -> float:
+        return 0.8 * min(len(result.text) / FULL, 1) + 0.2 * bool(result.url)
+
+    def finding(group: list[Passage]) -> Finding:
+        near = [passage for passage in group if passage.relevance >= group[0].relevance - NEAR_BEST]
+        best = max(near, key=lambda each: authority(each.result) + completeness(each.result) / 2 + each.relevance)
+        date, tellers = best.result.date, {_teller(passage.result) for passage in group}
+        freshness = 0.5 ** ((newest - date).days / HALF_LIFE) if date else 0.5
+        score = (
+            weights.relevance * group[0].relevance
+            + (weights.freshness + FRESHNESS_NEEDED * analysis.bypasses_caches) * freshness
+            + weights.authority * (authority(best.result) + 0.1 * min(len(tellers) - 1, 3))
+            + weights.completeness * completeness(best.result)
+        )
+        return Finding(best, tuple(passage for passage in group if passage is not best), score)
+
+    groups: list[list[Passage]] = []
+    for passage in sorted(passages, key=lambda each: (not each.answers, -each.relevance)):
+        group = next((each for each in groups if any(_same(passage, other) for other in each)), None)
+        if group is None:
+            groups.append([passage])
+        elif passage.answers == group[0].answers:
+            group.append(passage)
+    return sorted(map(finding, groups), key=lambda each: (not each.best.answers, -each.score))
+
+
+def in_turn(rankings: Sequence[Sequence[Finding]]) -> list[Finding]:
+    """The best of each subject, then the second of each, without quoting a passage twice."""
+    merged = sorted(interleave_longest(*rankings), key=lambda each: not each.best.answers)
+    return list(unique_everseen(merged, key=lambda each: each.best.quote[:80]))
+
+
+def _teller(result: Result) -> str:
+    return result.author if result.message_id and result.author else result.source
+
+
+def _same(one: Passage, other: Passage) -> bool:
+    first, second, similarity = one.result, other.result, float(one.vector @ other.vector)
+    if first.message_id and first.message_id == second.message_id and first.source != second.source:
+        return first.title == second.title or similarity >= SAME_ISSUE
+    if similarity < (SAME_ISSUE if first.url and first.url == second.url else SAME):
+        return False
+    # Two prices, or two versions, are two pieces of information however alike the sentences are.
+    prices = [set(PRICE.findall(passage.quote)) for passage in (one, other)]
+    figures = [terms.figures(passage.quote) for passage in (one, other)]
+    differ = not (figures[0] <= figures[1] or figures[1] <= figures[0])
+    return prices[0] == prices[1] and not (differ and (similarity > 0.9 or figures[0].isdisjoint(figures[1])))

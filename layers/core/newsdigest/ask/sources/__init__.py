@@ -1,0 +1,118 @@
+"""Search every connected source at once, each on its own thread and within its own time."""
+
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from newsdigest.ask.reply import Failure
+from newsdigest.ask.sources.mailbox import search_mailbox
+from newsdigest.ask.sources.search import Errand, Findings, NotConnectedError, Source, Wanted
+from newsdigest.ask.sources.stored import search_digests, search_library
+from newsdigest.ask.untrusted import readable
+from newsdigest.config import default_home, load_settings
+from newsdigest.digest.prose import clip
+from newsdigest.errors import NewsdigestError
+from newsdigest.search.query import Term
+from newsdigest.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Gathered:
+    findings: Findings
+    searched: list[str] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def list_sources(space: Workspace) -> list[Source]:
+    # Whoever can write a stack's copy of config.toml must not thereby run commands here, or open up the mailbox.
+    own = load_settings(default_home()) if space.stack else space.settings
+    sources = [
+        Source("library", "library", own.library_timeout, partial(search_library, space)),
+        Source("digests", "digests", own.source_timeout, partial(search_digests, space)),
+        Source("gmail", "gmail", own.source_timeout, partial(search_mailbox, space, own.ask_all_mail)),
+    ]
+    for name, entry in own.sources.items():
+        try:
+            from newsdigest.ask.sources.servers import search_server
+
+            source = Source(name, entry.kind, entry.timeout or own.source_timeout, partial(search_server, name, entry))
+        except ImportError:
+            source = Source(name, entry.kind, own.source_timeout, _needs_extra)
+        sources.append(source)
+    return sources
+
+
+def gather(sources: Sequence[Source], wanted: Sequence[Wanted]) -> Gathered:
+    sources, wanted = _chosen(sources, wanted)
+    started = time.monotonic()
+    errands = {source: Errand(wanted) for source in sources}
+    pending = {source: _start(source, errand) for source, errand in errands.items()}
+    outcomes: dict[Source, Findings | Failure] = {}
+    try:
+        for source in sorted(sources, key=lambda source: source.timeout):
+            try:
+                error = pending[source].exception(max(started + source.timeout - time.monotonic(), 0))
+            except TimeoutError:
+                error = NewsdigestError(f"it did not answer within {source.timeout:g} s")
+            errands[source].over.set()
+            if not isinstance(error, NotConnectedError):
+                outcomes[source] = _failure(source, error) if error else pending[source].result()
+    finally:
+        for errand in errands.values():
+            errand.over.set()
+
+    gathered = Gathered([[] for _ in wanted])
+    for source in filter(outcomes.__contains__, sources):
+        if isinstance(outcome := outcomes[source], Failure):
+            gathered.failed.append(outcome)
+            continue
+        gathered.searched.append(source.name)
+        gathered.notes.extend(errands[source].notes)
+        for results, more in zip(gathered.findings, outcome, strict=True):
+            results += more
+    return gathered
+
+
+def _chosen(sources: Sequence[Source], wanted: Sequence[Wanted]) -> tuple[Sequence[Source], Sequence[Wanted]]:
+    """`in:` with the name or kind of a source picks that source. Any other value is a filter within each."""
+    chosen, filters = list(sources), []
+    named: list[Source] = []
+    for part in wanted[0].filters:
+        value = part.value.casefold() if isinstance(part, Term) and part.field == "in" else None
+        if not (meant := [source for source in sources if value in (source.name.casefold(), source.kind)]):
+            filters.append(part)
+        elif part.negated:
+            chosen = [source for source in chosen if source not in meant]
+        else:
+            named += meant
+    chosen = [source for source in chosen if source in named or not named]
+    return chosen, [replace(each, filters=tuple(filters)) for each in wanted]
+
+
+def _start(source: Source, errand: Errand) -> Future[Findings]:
+    """On a daemon thread, as a pool's would keep the process from exiting while a source hangs."""
+    outcome: Future[Findings] = Future()
+
+    def search() -> None:
+        try:
+            outcome.set_result(source.search(errand))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=search, name=f"source {source.name}", daemon=True).start()
+    return outcome
+
+
+def _failure(source: Source, error: BaseException) -> Failure:
+    """A server's complaint is as untrusted as its results."""
+    reason = str(error) if isinstance(error, NewsdigestError) else f"unexpected {type(error).__name__}: {error}"
+    built_in = source.name == source.kind
+    return Failure(source.name, clip(reason if built_in else " ".join(readable(reason)) or "it failed", 300))
+
+
+def _needs_extra(_: Errand) -> Findings:
+    raise NewsdigestError("MCP sources need the mcp extra: pip install 'newsdigest[mcp]'")

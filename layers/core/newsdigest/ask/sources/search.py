@@ -1,0 +1,105 @@
+"""What every source is given, and what it gives back."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from newsdigest.ask.analysis import Analysis
+from newsdigest.digest import terms
+from newsdigest.search.query import Part, Query, Term, parse
+from newsdigest.search.words import significant
+
+LIMIT = 12  # results from one source for one subject
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """One subject of a question, with the question's filters."""
+
+    analysis: Analysis
+    subject: str  # empty if the question is about the news in general
+    filters: tuple[Part, ...]
+    now: datetime
+
+    @cached_property
+    def query(self) -> Query:
+        return Query((*parse(self.subject).parts, *self.filters))
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        return significant(parse(self.subject).text)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(terms.words(self.subject))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for name in self.analysis.entities if name.casefold() in self.subject.casefold()]
+
+    @property
+    def attempts(self) -> list[list[str]]:
+        """For a source that demands every word: all the keywords, and then the likeliest few."""
+        core = " ".join(self.names).split() or self.keywords[-2:]
+        return [self.keywords] if core == self.keywords else [self.keywords, core]
+
+
+@dataclass(frozen=True)
+class Result:
+    source: str
+    title: str
+    text: str
+    url: str | None = None
+    message_id: str | None = None
+    author: str = ""
+    date: datetime | None = None
+    address: str = ""  # the author's
+    place: str = ""  # a channel, folder or project
+    types: tuple[str, ...] = ()  # the values of type: that it satisfies
+    passage: str = ""  # where the source says that it matched
+    close: bool | None = None  # the source's own judgement, if it makes one
+
+
+@dataclass(frozen=True)
+class Errand:
+    """One source's part in a search."""
+
+    wanted: Sequence[Wanted]
+    notes: list[str] = field(default_factory=list)  # sentences for the user
+    over: threading.Event = field(default_factory=threading.Event)  # set once nobody is waiting for it
+
+
+Findings = list[list[Result]]  # for each subject, best first
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    kind: str
+    timeout: float
+    search: Callable[[Errand], Findings]
+
+
+class NotConnectedError(Exception):
+    """The source has not been set up, which is not a failure."""
+
+
+def plan(analysis: Analysis, now: datetime) -> list[Wanted]:
+    dates = [Term(day, side) for side, day in analysis.time_limits if day]
+    filters = tuple(dict.fromkeys([*parse(" ".join(analysis.filters)).parts, *dates]))
+    return [Wanted(analysis, subject, filters, now) for subject in analysis.subjects or [""]]
+
+
+def most_alike(results: Sequence[Result], wanted: Wanted) -> list[Result]:
+    """For a source with no ranking of its own: the results that hold the most of the subject's words."""
+    if not wanted.stems:
+        return list(results[:LIMIT])
+
+    def held(result: Result) -> float:
+        in_title, in_text = (wanted.stems.intersection(terms.words(text)) for text in (result.title, result.text))
+        return len(in_title | in_text) + len(in_title) / 100
+
+    scored = sorted(((held(result), result) for result in results), key=lambda pair: -pair[0])
+    return [result for score, result in scored[:LIMIT] if score >= len(wanted.stems) / 3]

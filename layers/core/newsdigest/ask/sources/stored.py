@@ -1,0 +1,66 @@
+"""The two sources that runs have left behind: the library and past digests."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from newsdigest.ask.sources.search import LIMIT, Errand, Findings, NotConnectedError, Result, Wanted, most_alike
+from newsdigest.ask.sources.sieve import sift
+from newsdigest.errors import NotFoundError
+from newsdigest.library.shards import FOLDER
+from newsdigest.pipeline import papers
+from newsdigest.search.library import search
+from newsdigest.store.runs import Run, list_runs
+from newsdigest.workspace import Workspace
+
+DIGESTS_READ = 60  # over a year of them; older stories are still in the library
+MAIL = ("message", "email", "thread")
+
+
+def search_library(space: Workspace, errand: Errand) -> Findings:
+    if not space.blobs.names(FOLDER):
+        raise NotConnectedError
+
+    def find(wanted: Wanted) -> list[Result]:
+        query = wanted.query if wanted.query.parts else "in:anywhere"
+        found = search(space, query, limit=LIMIT, fresh=wanted.analysis.bypasses_caches)
+        errand.notes.extend(found.notes)
+        return [
+            Result(
+                *("library", hit.title, hit.text, hit.url, hit.message_id, hit.publication, hit.date, hit.address),
+                passage=hit.snippet,
+                close=hit.close,
+            )
+            for hit in found.results
+        ]
+
+    return list(map(find, errand.wanted))
+
+
+def search_digests(space: Workspace, errand: Errand) -> Findings:
+    runs = [run for run in list_runs(space.tables.state) if run.subject and run.counts["stories"]]
+    if not runs:
+        raise NotConnectedError
+    runs.sort(key=lambda run: run.end, reverse=True)
+    stories = [story for run in runs[:DIGESTS_READ] for story in _stories(space, run)]
+    # What a digest cannot be filtered by, the library can, so that is not worth a note.
+    return [most_alike(sift(stories, wanted.query.conditions, wanted.now, []), wanted) for wanted in errand.wanted]
+
+
+def _stories(space: Workspace, run: Run) -> Iterator[Result]:
+    """Each under the name and date of the issue that it quotes."""
+    try:
+        stories = papers.read_json(space.blobs, papers.paper_name(run, "digest"))["stories"]
+        entries = {
+            each.message_id: each for each in papers.read_entries(space.blobs, papers.paper_name(run, "messages"))
+        }
+    except NotFoundError:  # the user has cleared out old runs
+        return
+    for story in stories:
+        source = story["sources"][0]
+        entry = entries[source["message_id"]]
+        yield Result(
+            *("digests", story["title"], story["summary"], story["url"], entry.message_id, source["publication"]),
+            date=datetime.fromisoformat(entry.date).astimezone(space.settings.zone),
+            address=entry.address,
+            types=MAIL,
+        )
