@@ -1,5 +1,6 @@
 """`newsdigest serve`: the dashboard."""
 
+import os
 import threading
 import webbrowser
 from importlib.util import find_spec
@@ -27,4 +28,16 @@ def serve(port: int, no_browser: bool, stack: str | None) -> None:
     say("That address is its key, so keep it to yourself. Press Ctrl-C to stop.")
     if not no_browser:  # some browsers do not return until they close
         threading.Thread(target=webbrowser.open, args=(guard.address,), daemon=True).start()
-    start_server(space, listener, guard).run()
+    from newsdigest.web.app import create_app
+    from newsdigest.web.desk import Desk
+
+    desk = Desk(space)
+    start_server(create_app(desk, guard), listener).run()
+    if desk.job and desk.job.task.running:
+        try:
+            say("Stopping the run after its current step. Nothing is lost. Press Ctrl-C again to leave at once.")
+            desk.job.stop()
+        except KeyboardInterrupt:
+            # A run survives being killed. An orderly exit would close its thread pools under it,
+            # and it would record the issues that they held as unreadable.
+            os._exit(1)

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from flask import current_app, g
 
-from newsdigest.ask import Reply
+from newsdigest.ask.reply import Reply
 from newsdigest.doctor import Check
 from newsdigest.errors import NewsdigestError
 from newsdigest.pipeline.request import Request
@@ -23,7 +23,7 @@ TURNS_SHOWN = 10
 
 
 class Task(Generic[Result]):
-    """Work on a thread of its own. It ends with the process; the next run takes up a run that was cut short."""
+    """Work on a thread of its own, which does not keep the process alive."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
         self.result: Result | None = None
@@ -34,6 +34,9 @@ class Task(Generic[Result]):
     @property
     def running(self) -> bool:
         return self._thread.is_alive()
+
+    def wait(self) -> None:
+        self._thread.join()
 
     def _do(self, work: Callable[[], Result]) -> None:
         try:
@@ -50,8 +53,11 @@ class Progress:
     step: str = "Starting"
     read: int = 0
     total: int = 0
+    stopping: bool = False
 
     def watch(self, step: str, read: int, total: int) -> None:
+        if self.stopping:
+            raise NewsdigestError("The dashboard was closed during this run.")
         self.step, self.read, self.total = step, read, total
 
 
@@ -60,6 +66,11 @@ class Job:
     request: Request
     progress: Progress
     task: Task[str]  # gives the run's id
+
+    def stop(self) -> None:
+        """After its current step, so that it gives up the lease and records why it stopped."""
+        self.progress.stopping = True
+        self.task.wait()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from newsdigest.ask import Reply, ask
+from newsdigest.ask import ask
+from newsdigest.ask.reply import Reply
 from newsdigest.errors import NewsdigestError, UsageError
 from newsdigest.search.library import search
 from newsdigest.web.desk import Turn, desk, space

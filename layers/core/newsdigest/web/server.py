@@ -1,14 +1,14 @@
-"""Listen on loopback, and serve the pages behind the guard."""
+"""Listen on loopback, and serve the pages there."""
 
 import logging
 import os
 import socket
+from wsgiref.types import WSGIApplication
 
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
 from newsdigest.errors import NewsdigestError
 from newsdigest.web.guard import HOST, Guard
-from newsdigest.workspace import Workspace
 
 THREADS = 8  # a question or a round of checks holds one for seconds
 LARGEST_FORM = 1_000_000
@@ -26,10 +26,7 @@ def listen(port: int) -> tuple[socket.socket, Guard]:
     return listener, Guard(listener.getsockname()[1])
 
 
-def start_server(space: Workspace, listener: socket.socket, guard: Guard) -> BaseWSGIServer | MultiSocketServer:
+def start_server(app: WSGIApplication, listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
     """Its `run` serves until Ctrl-C."""
-    from newsdigest.web.app import create_app
-
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-    app = create_app(space, guard)
     return create_server(app, sockets=[listener], threads=THREADS, max_request_body_size=LARGEST_FORM)

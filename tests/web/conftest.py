@@ -1,0 +1,73 @@
+"""The dashboard, as a client that has opened the printed address, and some mail to show in it."""
+
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from newsdigest.web.app import create_app
+from newsdigest.web.desk import Desk
+from newsdigest.web.guard import Guard
+from newsdigest.workspace import open_workspace
+from tests.fakes import letters
+
+
+class Visitor:
+    """Paths are as the routes have them; replies gain `html`, parsed, and `words`, the visible text."""
+
+    def __init__(self, stack=None):
+        self.guard = Guard(8123)
+        self.origin = f"http://{self.guard.host}"
+        self.desk = Desk(open_workspace(stack))
+        self.app = create_app(self.desk, self.guard)
+        self.client = self.app.test_client()
+        self.client.get(self.guard.address)
+
+    def get(self, path, **options):
+        return self._open("GET", path, **options)
+
+    def post(self, path, **form):
+        return self._open("POST", path, data=form, headers={"Origin": self.origin})
+
+    def press(self, reply, label):
+        """Submit the form that holds this button."""
+        (form,) = (f for f in reply.html.css("form") if label in (button.text() for button in f.css("button")))
+        return self.post(form.attributes["action"])
+
+    def wait(self, reply):
+        """Reload a page that is in progress, as its script does."""
+        url, deadline = urlsplit(reply.request.url), time.monotonic() + 60
+        while reply.html.css("[data-live]"):
+            assert time.monotonic() < deadline, reply.words
+            time.sleep(0.02)
+            reply = self.get(f"{url.path}?{url.query}")
+        return reply
+
+    def run(self, **form):
+        preview = self.wait(self.post("/runs", **{"mode": "weekly"} | form))
+        return self.wait(self.press(preview, "Run it"))
+
+    def _open(self, method, path, **options):
+        url = f"{self.origin}{self.guard.path}{path.removeprefix(self.guard.path)}"
+        reply = self.client.open(url, method=method, follow_redirects=True, **options)
+        reply.html = LexborHTMLParser(reply.text)
+        reply.words = " ".join(reply.html.body.text().split())
+        return reply
+
+
+@pytest.fixture
+def visit():
+    return Visitor
+
+
+@pytest.fixture
+def visitor(visit):
+    return visit()
+
+
+@pytest.fixture
+def inbox(gmail):
+    """The ids of an AI issue, an offer and a note from the family."""
+    mail = {"issue": letters.issue(), "promotion": letters.promotion(), "note": letters.note()}
+    return {name: gmail.add(raw, letters.ago(days=1)) for name, raw in mail.items()}
