@@ -150,7 +150,6 @@ Resources:
     Metadata:
       BuildMethod: makefile
       BuildArchitecture: !Ref Architecture
-      WorkingDirectory: layers/core
     Properties:
       Description: The newsdigest package, its dependencies and the embedding model
       ContentUri: layers/core
@@ -473,6 +472,7 @@ Outputs:
   Bucket: { Value: !Ref Bucket }
   KeyParameter: { Value: !Sub "/newsdigest/${AWS::StackName}/openai-key" }
   AlertTopic: { Value: !Ref AlertTopic }
+  AlertEmail: { Value: !Ref AlertEmail }
   StateMachine: { Value: !Ref JobMachine }
   TimeZone: { Value: !Ref TimeZone }
   OpenaiBaseUrl: { Value: !Ref OpenaiBaseUrl }

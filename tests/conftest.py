@@ -9,7 +9,8 @@ from hypothesis import settings
 
 from newsdigest.cli import main
 from newsdigest.clock import Clock
-from newsdigest.workspace import local_workspace
+from newsdigest.mail.token import VARIABLES
+from newsdigest.workspace import local_workspace, open_workspace
 from tests.fakes.clock import simulated_clock
 from tests.fakes.gmail import FakeGmail
 from tests.fakes.openai import FakeOpenAI
@@ -106,6 +107,15 @@ def aws(moto_server, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", moto_server.url)
     yield moto_server
     moto_server.reset()
+
+
+@pytest.fixture
+def deployed(aws, gmail, openai, monkeypatch):
+    """The workspace of a stack that is set up: its secrets are in their stores, and not in the environment."""
+    for name in (*VARIABLES, "OPENAI_API_KEY"):
+        monkeypatch.delenv(name)
+    aws.deploy().store_secrets(gmail, openai)
+    return open_workspace(aws.stack)
 
 
 @dataclass

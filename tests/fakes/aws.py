@@ -8,6 +8,9 @@ import boto3
 import requests
 from moto.server import ThreadedMotoServer
 
+from newsdigest.mail.token import VARIABLES, Token, save_token
+from newsdigest.store.dynamodb import DynamoTable
+from newsdigest.usage import Usage
 from tests.fakes.template import ACCOUNT, REGION, STACK, name_of, resources, template
 
 ROLE = f"arn:aws:iam::{ACCOUNT}:role/any"
@@ -72,9 +75,15 @@ class FakeAws:
 
         self.client("scheduler").create_schedule(**self.schedule)
         outputs = {name: {"Value": value} for name, value in self.outputs.items()}
-        body = json.dumps({"Resources": {}, "Outputs": outputs})
+        body = json.dumps({"Description": template()["Description"], "Resources": {}, "Outputs": outputs})
         self.client("cloudformation").create_stack(StackName=self.stack, TemplateBody=body)
         return self
+
+    def store_secrets(self, gmail, openai):
+        key = openai.environment["OPENAI_API_KEY"]
+        self.client("ssm").put_parameter(Name=self.outputs["KeyParameter"], Value=key, Type="SecureString")
+        tokens = DynamoTable(self.client("dynamodb"), self.tables["tokens"], Usage())
+        save_token(tokens, Token(*(gmail.environment[name] for name in VARIABLES)))
 
     @cached_property
     def schedule(self):

@@ -7,26 +7,14 @@ from types import SimpleNamespace
 import pytest
 
 from functions.digest import app as digest
-from newsdigest.mail.token import VARIABLES, Token, save_token
-from newsdigest.workspace import open_workspace
+from tests.fakes.week import benchmark_week
 
 
 @pytest.fixture
-def deployed(aws, gmail, openai, monkeypatch):
-    """A stack that is set up, with its secrets in their stores and not in the environment. Gives its workspace."""
-    aws.deploy()
+def invoke(deployed, aws, monkeypatch):
     for name, value in aws.function_environment.items():
         monkeypatch.setenv(name, value)
-    for name in (*VARIABLES, "OPENAI_API_KEY"):
-        monkeypatch.delenv(name)
-    aws.client("ssm").put_parameter(Name=aws.outputs["KeyParameter"], Value="sk-fake", Type="SecureString")
-    space = open_workspace(aws.stack)
-    save_token(space.tables.tokens, Token(*(gmail.environment[name] for name in VARIABLES)))
-    return space
 
-
-@pytest.fixture
-def invoke():
     def call(event, seconds=900, request_id=None, function=digest):
         context = SimpleNamespace(
             aws_request_id=request_id or str(uuid.uuid4()), get_remaining_time_in_millis=lambda: seconds * 1000
@@ -34,3 +22,27 @@ def invoke():
         return json.loads(json.dumps(function.handler(event, context)))
 
     return call
+
+
+@pytest.fixture
+def week(gmail, clock):
+    """Two AI issues, six other bulk messages and two personal ones."""
+    mails = list(benchmark_week(clock.now(), scale=0.02))
+    for mail in mails:
+        gmail.add(mail.raw, mail.date, mail.labels)
+    return mails
+
+
+@pytest.fixture
+def printed(capsys, caplog):
+    """Gives all that would have reached CloudWatch since the last call."""
+
+    def read():
+        text = "".join(capsys.readouterr()) + "\n".join(map(digest.logger.registered_formatter.format, ours()))
+        caplog.clear()
+        return text
+
+    def ours():
+        return [record for record in caplog.records if record.name != "werkzeug"]
+
+    return read

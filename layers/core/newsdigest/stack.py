@@ -2,16 +2,19 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from pathlib import Path
 
 from newsdigest.config import Settings, parse_settings
 from newsdigest.errors import NotFoundError, StoreError, UsageError
 from newsdigest.store.aws import aws_errors, client
 from newsdigest.store.blobs import Blobs
-from newsdigest.store.table import Tables
+from newsdigest.store.table import Json, Tables
 
 CONFIG = "config.toml"
+LOCAL_ONLY = ("model_folder", "sources")  # the sources of `ask` may hold secrets, and no run uses them
 DAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 LONGEST_NAME = 50  # schedules are named after the stack, and may have 64 characters
 
@@ -31,7 +34,8 @@ class Stack:
     state_machine: str
     time_zone: str
     openai_base_url: str
-    # A function is not told these, as they depend on it.
+    # A function is not told these.
+    alert_email: str
     digest_function: str
     health_function: str
     schedule: str
@@ -42,19 +46,7 @@ class Stack:
 
 
 def find_stack(name: str) -> Stack:
-    """By asking CloudFormation, with the credentials and region that any AWS tool would use."""
-    check_name(name)
-    cloudformation = client("cloudformation")
-    with aws_errors(f"look up the stack {name}"):
-        try:
-            found = cloudformation.describe_stacks(StackName=name)["Stacks"][0]
-        except cloudformation.exceptions.ClientError as error:
-            if "does not exist" not in str(error):
-                raise
-            raise NotFoundError(
-                f"There is no stack {name} in {cloudformation.meta.region_name}."
-                f" Check AWS_DEFAULT_REGION and AWS_PROFILE, or make it with `make deploy STACK={name}`."
-            ) from None
+    found = describe_stack(name)
     outputs = {each["OutputKey"]: each["OutputValue"] for each in found.get("Outputs", [])}
     try:
         return _stack(name, lambda field: outputs[field.title().replace("_", "")])
@@ -65,16 +57,37 @@ def find_stack(name: str) -> Stack:
         ) from None
 
 
+def describe_stack(name: str) -> Json:
+    """Asks CloudFormation, with the credentials and region that any AWS tool would use."""
+    if len(name) > LONGEST_NAME or not re.fullmatch("[A-Za-z][A-Za-z0-9-]*", name):
+        raise UsageError(
+            f"{name[:60]!r} cannot name a stack. Use up to {LONGEST_NAME} letters, digits and hyphens, a letter first."
+        )
+    try:
+        cloudformation = client("cloudformation")
+        with aws_errors(f"look up the stack {name}"):
+            return dict(cloudformation.describe_stacks(StackName=name)["Stacks"][0])
+    except StoreError as error:
+        if "does not exist" in str(error):  # CloudFormation has no code of its own for this
+            raise NotFoundError(
+                f"There is no stack {name} in {cloudformation.meta.region_name}."
+                f" Check AWS_DEFAULT_REGION and AWS_PROFILE, or make it with `make deploy STACK={name}`."
+            ) from None
+        raise StoreError(
+            f"{str(error).rstrip('.')}. Check your AWS credentials and region: `aws configure` sets both."
+        ) from error
+
+
 def own_stack() -> Stack:
     """The stack that this Lambda function belongs to."""
     return _stack(os.environ["STACK_NAME"], lambda field: os.environ.get(field.upper(), ""))
 
 
-def check_name(name: str) -> None:
-    if len(name) > LONGEST_NAME or not re.fullmatch("[A-Za-z][A-Za-z0-9-]*", name):
-        raise UsageError(
-            f"{name[:60]!r} cannot name a stack. Use up to {LONGEST_NAME} letters, digits and hyphens, a letter first."
-        )
+def config_to_deploy(path: Path) -> Json:
+    """What a function needs of this config.toml, once it is known to be valid."""
+    data = path.read_bytes()
+    parse_settings(data, str(path))
+    return {name: value for name, value in tomllib.loads(data.decode("utf-8-sig")).items() if name not in LOCAL_ONLY}
 
 
 def deployed_config(blobs: Blobs) -> bytes:
@@ -112,6 +125,17 @@ def alert(stack: Stack, subject: str, message: str) -> None:
     with aws_errors("send an alert"):
         # SNS refuses a subject of 100 characters.
         client("sns").publish(TopicArn=stack.alert_topic, Subject=f"{stack.name}: {subject}"[:99], Message=message)
+
+
+def alert_subscriptions(stack: Stack) -> tuple[list[str], list[str]]:
+    """Who gets alerts, and who has yet to confirm."""
+    with aws_errors("list who gets alerts"):
+        pages = client("sns").get_paginator("list_subscriptions_by_topic").paginate(TopicArn=stack.alert_topic)
+        found = [each for page in pages for each in page["Subscriptions"]]
+    return (
+        [each["Endpoint"] for each in found if each["SubscriptionArn"].startswith("arn:")],
+        [each["Endpoint"] for each in found if each["SubscriptionArn"] == "PendingConfirmation"],
+    )
 
 
 def _stack(name: str, look_up: Callable[[str], str]) -> Stack:

@@ -1,12 +1,22 @@
 """The links that only a deployed stack has."""
 
 import re
+import tomllib
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from newsdigest.config import default_home
 from newsdigest.doctor.check import Finding
-from newsdigest.stack import CONFIG, DAYS, Stack, deployed_config, deployed_settings, find_stack
+from newsdigest.stack import (
+    CONFIG,
+    DAYS,
+    Stack,
+    alert_subscriptions,
+    config_to_deploy,
+    deployed_config,
+    deployed_settings,
+    find_stack,
+)
 from newsdigest.store.aws import aws_errors, client
 from newsdigest.store.table import Json
 from newsdigest.workspace import Workspace
@@ -15,7 +25,7 @@ from newsdigest.workspace import Workspace
 def settings(space: Workspace) -> Finding:
     deployed_settings(space.blobs)
     local = default_home() / CONFIG
-    if local.exists() and local.read_bytes() != deployed_config(space.blobs):
+    if local.exists() and config_to_deploy(local) != tomllib.loads(deployed_config(space.blobs).decode("utf-8-sig")):
         return "warning", f"{local} differs from the function's copy. Send it with `{space.command('setup')}`."
     return "ok", f"The function has the settings in {local if local.exists() else space.blobs.locate(CONFIG)}."
 
@@ -23,7 +33,10 @@ def settings(space: Workspace) -> Finding:
 def schedule(space: Workspace) -> Finding:
     found = weekly_schedule(space)
     if not found:
-        return "broken", f"The weekly schedule has been deleted. Deploy with `make deploy STACK={space.stack}`."
+        return "broken", (
+            f"The schedule {_stack(space).schedule} has been deleted, which a deploy does not notice. Make it again"
+            f" in the console of EventBridge Scheduler, to invoke {_stack(space).digest_function} each week."
+        )
     if found["State"] != "ENABLED":
         return "broken", f"The schedule is off. Enable {found['Name']} in the console of EventBridge Scheduler."
     if when := next_time(found, space.clock.now()):
@@ -32,13 +45,10 @@ def schedule(space: Workspace) -> Finding:
 
 
 def alerts(space: Workspace) -> Finding:
-    topic = _stack(space).alert_topic
-    with aws_errors("list who gets alerts"):
-        pages = client("sns").get_paginator("list_subscriptions_by_topic").paginate(TopicArn=topic)
-        subscriptions = [each for page in pages for each in page["Subscriptions"]]
-    if confirmed := [each["Endpoint"] for each in subscriptions if each["SubscriptionArn"].startswith("arn:")]:
+    confirmed, waiting = alert_subscriptions(_stack(space))
+    if confirmed:
         return "ok", f"Alerts go to {', '.join(confirmed)}."
-    if waiting := [each["Endpoint"] for each in subscriptions if each["SubscriptionArn"] == "PendingConfirmation"]:
+    if waiting:
         return "broken", f"Open the mail from AWS Notifications at {waiting[0]}, and confirm the subscription."
     return "broken", f"Nobody gets alerts. `{space.command('setup')}` subscribes you again."
 

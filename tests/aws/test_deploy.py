@@ -1,0 +1,197 @@
+"""`deploy`, `setup` and `invoke`, on moto, with stand-ins for SAM and Lambda. test_ministack.py has the real ones."""
+
+import io
+import json
+import sys
+
+import pytest
+
+from newsdigest import deploy
+from newsdigest.cli import deploy as commands
+from newsdigest.config import Settings
+from newsdigest.mail.token import VARIABLES, load_token
+from newsdigest.stack import LOCAL_ONLY, deployed_settings, find_stack, read_key
+from newsdigest.store.senders import load_senders
+from newsdigest.workspace import open_workspace
+from tests.fakes.server import FakeServer, Reply
+from tests.fakes.template import ROOT
+
+pytestmark = pytest.mark.filterwarnings("ignore::getpass.GetPassWarning")
+
+
+class FakeLambda(FakeServer):
+    def __init__(self):
+        self.events, self.reply = [], Reply(body={"healthy": True})
+
+    @property
+    def environment(self):
+        return {"AWS_ENDPOINT_URL_LAMBDA": self.url}
+
+    def handle(self, method, target, headers, body):
+        self.events.append(json.loads(body))
+        return self.reply
+
+
+@pytest.fixture
+def functions(serve):
+    return serve(FakeLambda())
+
+
+@pytest.fixture
+def run_deploy(cli, tmp_path):
+    """Gives the outcome, and the arguments that SAM got. This SAM always fails, so setting up does not follow."""
+    sam = tmp_path / "sam"
+    sam.write_text('#!/bin/sh\necho "$@" > "$0.arguments"\nexit 1\n')
+    sam.chmod(0o755)
+
+    def call(*options):
+        outcome, record = cli("deploy", ROOT / "template.yaml", "--sam", sam, *options), tmp_path / "sam.arguments"
+        return outcome, record.read_text().split() if record.exists() else None
+
+    return call
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    def answer(*lines):
+        monkeypatch.setattr(commands, "_attended", lambda: True)
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        monkeypatch.setattr("click.termui.hidden_prompt_func", lambda prompt: input())
+
+    return answer
+
+
+def write_config(home, text):
+    home.mkdir(exist_ok=True)
+    (home / "config.toml").write_text(text)
+
+
+def test_a_first_deploy_asks_for_what_it_needs(aws, run_deploy, typing, home):
+    write_config(home, 'timezone = "Europe/Paris"')
+    typing("not an address", "sam@home.example", "fri", "0")
+    outcome, arguments = run_deploy()
+    assert outcome.status == 1 and "SAM could not deploy" in outcome.err
+    wanted = {'AlertEmail="sam@home.example"', 'ScheduleDay="FRI"', 'ScheduleHour="0"', 'TimeZone="Europe/Paris"'}
+    assert wanted <= set(arguments)
+
+
+def test_a_first_deploy_never_goes_without_alerts(aws, run_deploy):
+    outcome, arguments = run_deploy()
+    assert outcome.status == 2 and "--email" in outcome.err and arguments is None
+
+
+def test_a_later_deploy_keeps_the_schedule_and_passes_no_secret(aws, openai, run_deploy):
+    aws.deploy()
+    _, arguments = run_deploy()
+    overrides = arguments[arguments.index("--parameter-overrides") + 1 :]
+    assert overrides == ['Architecture="arm64"', f'OpenaiBaseUrl="{openai.url}/v1"']
+
+
+def test_a_stack_of_somebody_elses_is_not_deployed_over(aws, run_deploy):
+    aws.client("cloudformation").create_stack(
+        StackName="shop", TemplateBody='{"Description": "A shop", "Resources": {}}'
+    )
+    outcome, arguments = run_deploy("--stack", "shop", "--email", "sam@home.example")
+    assert "not newsdigest's" in outcome.err and arguments is None
+
+
+def test_setup_sends_settings_key_and_token_and_shows_none(aws, gmail, openai, functions, cli, home):
+    aws.deploy()
+    source = '[sources.chat]\nkind = "chat"\ntool = "find"\nurl = "https://chat.example/key-1"'
+    write_config(home, f'interests = ["évaluation"]\narchive = []\n{source}')
+
+    outcome = cli("setup")
+
+    assert outcome.status == 0 and "Ready." in outcome.out and functions.events == [{}]
+    assert not any(secret in outcome.out + outcome.err for secret in ("sk-fake", "refresh-1", "secret-1"))
+    space = open_workspace(aws.stack)
+    sent = deployed_settings(space.blobs)
+    assert (sent.interests, sent.archive) == (("évaluation",), ()) and b"key-1" not in space.blobs.get("config.toml")
+    stored = aws.client("ssm").get_parameter(Name=aws.outputs["KeyParameter"], WithDecryption=True)["Parameter"]
+    assert (stored["Type"], stored["Value"]) == ("SecureString", "sk-fake")
+    assert space.tables.tokens.get_many("gmail", ["token"])
+    assert load_senders(space.tables).verdict(deploy.ALERT_SENDER, "").kind == "keep"
+
+
+def test_no_setting_that_is_deployed_can_hold_a_secret():
+    schema = Settings.model_json_schema()
+    secret = [name for name, shape in schema["$defs"].items() if '"password"' in json.dumps(shape)]
+    for name, shape in schema["properties"].items():
+        if any(f'{word}"' in json.dumps(shape) for word in (*secret, "password")):
+            assert name in LOCAL_ONLY
+
+
+def test_setup_leads_through_the_key_and_googles_consent(
+    aws, gmail, openai, functions, cli, typing, tmp_path, monkeypatch
+):
+    import requests
+
+    aws.deploy()
+    for name in (*VARIABLES, "OPENAI_API_KEY"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("webbrowser.open", requests.get)
+    client = tmp_path / "client.json"
+    client.write_text('{"installed": {"client_id": "client-1", "client_secret": "secret-1"}}')
+    typing("sk-typed", tmp_path / "missing.json", f"'{client}'")
+
+    outcome = cli("setup")
+
+    assert "There is no file" in outcome.out and "Ready." in outcome.out
+    assert read_key(find_stack(aws.stack)) == "sk-typed"
+    assert load_token(open_workspace(aws.stack).tables.tokens).refresh_token == "refresh-1"
+
+
+def test_setup_replaces_a_key_only_when_asked(deployed, functions, cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-new")
+    cli("setup")
+    assert read_key(find_stack(deployed.stack)) == "sk-fake"
+    cli("setup", "--new-key")
+    assert read_key(find_stack(deployed.stack)) == "sk-new"
+
+
+def test_setup_subscribes_again_and_says_what_is_still_missing(aws, functions, cli):
+    sns = aws.deploy().client("sns")
+    for each in sns.list_subscriptions()["Subscriptions"]:
+        sns.unsubscribe(SubscriptionArn=each["SubscriptionArn"])
+    outcome = cli("setup")
+    assert "Not ready yet" in outcome.out and "newsdigest auth --stack newsdigest" in outcome.out
+    assert [each["Endpoint"] for each in sns.list_subscriptions()["Subscriptions"]] == [aws.outputs["AlertEmail"]]
+
+
+def test_a_machine_without_settings_uses_the_stacks(deployed, home):
+    deployed.blobs.put("config.toml", b"archive = []")
+    assert open_workspace(deployed.stack).settings.archive == ()
+    write_config(home, 'archive = ["bulk"]')
+    space = open_workspace(deployed.stack)
+    assert space.settings.archive == ("bulk",) and home in space.home.parents
+
+
+def test_invoke_sends_the_event_and_says_where_a_long_job_went(aws, functions, cli):
+    aws.deploy()
+    functions.reply = Reply(body={"run": "run-1", "done": False})
+    outcome = cli("invoke", "--start", "1 March 2026", "--end", "2026-03-31", "--dry-run")
+    assert functions.events == [
+        {"mode": "historical", "startDate": "2026-03-01", "endDate": "2026-03-31", "dryRun": True}
+    ]
+    assert outcome.status == 0 and "newsdigest runs run-1 --stack newsdigest" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        (Reply(body={"error": {"type": "AUTH_FAILED", "message": "Refused."}}), "AUTH_FAILED"),
+        (Reply(body={"errorMessage": "Task timed out"}, headers={"X-Amz-Function-Error": "Unhandled"}), "FAILED"),
+        (Reply(500, {"message": "Oops"}), "STORE_FAILED"),
+    ],
+)
+def test_invoke_fails_when_the_function_does_and_never_starts_a_second_job(aws, functions, cli, reply, kind):
+    aws.deploy()
+    functions.reply = reply
+    outcome = cli("invoke", "--json")
+    assert (outcome.status, outcome.json["error"]["type"], len(functions.events)) == (1, kind, 1)
+
+
+def test_wrong_dates_and_names_are_refused_before_aws_is_called(cli):
+    assert cli("invoke", "--mode", "historical", "--start", "2026-03-01").status == 2
+    assert cli("runs", "--stack", "my stack").status == 2
+    assert cli("runs", "--stack", "").status == 2
