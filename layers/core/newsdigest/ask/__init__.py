@@ -67,4 +67,4 @@ def _act(space: Workspace, question: str, analysis: Analysis, turns: Sequence[Tu
             return remembering.answer_from_context(space, question, analysis, turns, notes)
         case "navigate_to_site" if reply := remembering.navigate(question, analysis, turns):
             return reply
-    return search_and_answer(space, analysis, notes)
+    return search_and_answer(space, analysis, turns, notes)

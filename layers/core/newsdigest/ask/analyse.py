@@ -27,7 +27,7 @@ action_needed: live_search unless one of these fits. recall_memory: about earlie
  to be written or run. unclear: there is no telling what is meant; give one clarifying_question and two to four options,
  each a whole question.
 data_requirements: whether it needs prices, product links or live data, and how fresh.
-prior_context: verification is "check again" or "are you sure"; modification is the last question with something changed.
+prior_context: verification is "check again" or "are you sure"; modification is the last question, altered.
 content_reference: the one thing pointed at, if any. For a citation, give its exact title and its turn's number.
 question_kind: factual wants one answer, exploratory an overview, find one particular item.
 subjects: what to search for, in a few words, without dates, filters or framing. One, or up to three if the question has

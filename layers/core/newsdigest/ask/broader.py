@@ -1,17 +1,18 @@
 """Broader questions to offer when nothing answers."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from more_itertools import unique_everseen
 
 from newsdigest.ask.rules import TOP_STORIES
-from newsdigest.ask.rules.wording import has_substance
+from newsdigest.ask.rules.wording import PRICE, has_substance
 from newsdigest.ask.sources.search import Wanted
 from newsdigest.errors import NewsdigestError
 from newsdigest.library.shards import FOLDER
 from newsdigest.search.library import search
-from newsdigest.search.query import DATE_FIELDS, Query
+from newsdigest.search.query import DATE_FIELDS, Term
 from newsdigest.workspace import Workspace
 
 OFFERED = 3
@@ -20,19 +21,25 @@ TRIED = 6
 
 def broader_questions(space: Workspace, wanted: Wanted) -> list[str]:
     """Those that the library has something on. Failing that, some that another source might."""
-    candidates = [each for each in unique_everseen(_loosened(wanted), key=str.casefold) if each != str(wanted.query)]
-    found = list(islice((query for query in candidates[:TRIED] if _finds_something(space, query)), OFFERED))
-    return found or [*candidates[:2], TOP_STORIES]
-
-
-def _loosened(wanted: Wanted) -> Iterator[str]:
-    """Without the dates, without any filter, and then with fewer words."""
     undated = wanted.query.rewrite(lambda term: None if term.field in DATE_FIELDS else term)
-    phrases = (" ".join(wanted.names), *wanted.names, *(name.split()[0] for name in wanted.names))
-    words = [word for word in wanted.keywords if has_substance(word)]
-    fewer = (" ".join(words[-2:]), " ".join(words[:2]), *sorted(words, key=len, reverse=True))
-    unfiltered = Query(tuple(part for part in wanted.query.parts if part not in wanted.filters))
-    yield from filter(None, (str(undated), str(unfiltered), *phrases, *fewer))
+    unfiltered = [each for each in dict.fromkeys([str(undated), wanted.subject]) if each and wanted.filters]
+    shorter = [each for each in unique_everseen(_fewer_words(wanted), key=str.casefold) if each != wanted.subject]
+    # A few words are tried as a phrase, as nearly any of them would find something on its own.
+    trials = {each: each for each in unfiltered if each != str(wanted.query)}
+    trials |= {each: str(Term(each, phrase=True)) for each in shorter[:TRIED]}
+    found = list(islice((each for each, query in trials.items() if _finds_something(space, query)), OFFERED))
+    return found or [*islice(trials, 2), TOP_STORIES]
+
+
+def _fewer_words(wanted: Wanted) -> Iterator[str]:
+    """The names, the names without their versions, and then the other words by twos and alone."""
+    yield from wanted.names
+    yield from (re.sub(r"[ -]?[A-Zv]?\d.*", "", name) or name for name in wanted.names)
+    words = [word for word in wanted.keywords if has_substance(word) and not PRICE.search(f"the {word}")]
+    others = [word for word in words if word not in " ".join(wanted.names).split()]
+    pairs = (" ".join(pair) for pair in reversed(list(pairwise(others))))
+    yield from (pair for pair in pairs if pair in wanted.subject)
+    yield from () if wanted.names else sorted(others, key=len, reverse=True)[:2]
 
 
 def _finds_something(space: Workspace, query: str) -> bool:

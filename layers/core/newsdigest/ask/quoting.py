@@ -9,16 +9,17 @@ from newsdigest.digest.prose import clip
 
 QUOTED: dict[Kind, int] = {"factual": 3, "exploratory": 5, "find": 4}
 # A result is left out if it trails the best by more than this.
-GAP: dict[Kind, float] = {"factual": 0.1, "exploratory": 0.25, "find": 0.25}
+GAP: dict[Kind, float] = {"factual": 0.12, "exploratory": 0.25, "find": 0.25}
 PER_ISSUE = 2
 
 
 def choose(findings: Sequence[Finding], analysis: Analysis) -> list[Finding]:
     """The findings to quote, out of those that answer."""
     kind, parts = analysis.question_kind, max(len(analysis.subjects), 1)
-    room = QUOTED["exploratory" if analysis.data_requirements.needs_current_prices else kind] + parts - 1
+    breadth: Kind = "exploratory" if analysis.data_requirements.needs_current_prices else kind  # every price is shown
+    room = QUOTED[breadth] + (parts > 1)
     chosen = list(findings[:parts])
-    floor = min(each.score for each in chosen) - GAP[kind] if analysis.subjects else 0
+    floor = min(each.score for each in chosen) - GAP[breadth] if analysis.subjects else 0
     # An overview hears from each source before it hears from one twice.
     if kind == "exploratory" and analysis.subjects:
         for finding in findings:
@@ -33,13 +34,10 @@ def choose(findings: Sequence[Finding], analysis: Analysis) -> list[Finding]:
 
 
 def quote_answer(citations: Sequence[Citation], analysis: Analysis) -> str:
-    first, *rest = (quoted(citation, number) for number, citation in enumerate(citations, 1))
+    headed = [_headed(citation, number) for number, citation in enumerate(citations, 1)]
     if analysis.question_kind == "find":
-        return "\n\n".join(filter(None, [f"{citations[0].title}\n{first}", related(citations, 1)]))
-    if analysis.question_kind == "exploratory":
-        headed = (_headed(citation, number) for number, citation in enumerate(citations, 1))
-        return "\n\n".join(headed)
-    return "\n\n".join([first, *rest])
+        return f"{headed[0]}\n\n{related(citations, 1)}".strip()
+    return "\n\n".join(headed)
 
 
 def quoted(citation: Citation, number: int) -> str:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from more_itertools import interleave_longest, unique_everseen
 
 from newsdigest.ask.analysis import Kind
-from newsdigest.ask.passages import PRICE, Passage
+from newsdigest.ask.passages import Passage
+from newsdigest.ask.question import PRICE
 from newsdigest.ask.reply import Citation
 from newsdigest.ask.sources.search import Result, Wanted
 from newsdigest.digest import terms
-from newsdigest.digest.prose import clip
 
 SAME = 0.82  # similarity at which two passages tell the same thing
 SAME_ISSUE = 0.6  # the same, for two readings of one issue
@@ -67,7 +67,7 @@ class Finding:
         also_in = tuple(name for name in others if name != _teller(result))
         return Citation(
             *(result.source, result.title, result.url, result.message_id, result.author, result.date),
-            *(clip(self.best.quote, 600), also_in),
+            *(self.best.quote, also_in),
         )
 
 

@@ -49,7 +49,7 @@ def recall(space: Workspace, question: str, analysis: Analysis, turns: Sequence[
     paragraphs, citations = [], []
     for turn in matching[-RECALLED:]:
         lines = [f"You asked: {turn.question}"]
-        if turn.citations and turn.citations[0] not in citations:
+        if turn.citations and turn.citations[0] not in citations and turn.analysis.action_needed == "live_search":
             citations.append(turn.citations[0])
             lines.append(f"I found: {quoting.quoted(turn.citations[0], len(citations))}")
         paragraphs.append("\n".join(lines))
@@ -72,7 +72,7 @@ def answer_from_context(
             return Reply(analysis, prose or "The last answer's sources do not say.", tuple(used))
         except LlmError as error:
             notes.append(f"The answer is quoted, not written, as {error}.")
-    if found := re.search(r"\bof (?:those|these|them)\b(.*)", question, re.IGNORECASE):
+    if found := re.search(r"(?:\bof (?:those|these|them)|^which)\b(.*)", question, re.IGNORECASE):
         citations = _picked(citations, found[1])
     elif not cited and not re.search(r"\b(?:repeat|again)\b", question, re.IGNORECASE):
         citations = tuple(replace(each, quote=_gist(each)) for each in citations[:3])
@@ -96,7 +96,7 @@ def navigate(question: str, analysis: Analysis, turns: Sequence[Turn]) -> Reply 
 
 def referred_to(analysis: Analysis, turns: Sequence[Turn]) -> Citation | None:
     reference = analysis.content_reference
-    likeliest = sorted(reversed(turns), key=lambda turn: turn.number != reference.source_turn)
+    likeliest = sorted(turns, key=lambda turn: (turn.number != reference.source_turn, -turn.number))
     title = (reference.title or "").casefold()
     return next(
         (each for turn in likeliest for each in turn.citations if title and title in each.title.casefold()), None

@@ -8,10 +8,12 @@ from newsdigest.ask import quoting
 from newsdigest.ask.analysis import Analysis
 from newsdigest.ask.broader import broader_questions
 from newsdigest.ask.passages import best_passages, context_of
+from newsdigest.ask.question import names_among
 from newsdigest.ask.ranking import Finding, in_turn, rank
 from newsdigest.ask.reply import Citation, Reply
 from newsdigest.ask.sources import Gathered, gather, list_sources
 from newsdigest.ask.sources.search import plan
+from newsdigest.ask.turns import Turn
 from newsdigest.ask.writing import write_answer
 from newsdigest.errors import LlmError
 from newsdigest.workspace import Workspace
@@ -19,7 +21,7 @@ from newsdigest.workspace import Workspace
 READ = 12  # findings that the LLM is given
 
 
-def search_and_answer(space: Workspace, analysis: Analysis, notes: list[str]) -> Reply:
+def search_and_answer(space: Workspace, analysis: Analysis, turns: Sequence[Turn], notes: list[str]) -> Reply:
     sources, wanted = list_sources(space), plan(analysis, space.clock.now().astimezone(space.settings.zone))
     gathered = gather(sources, wanted)
     notes += gathered.notes
@@ -27,9 +29,14 @@ def search_and_answer(space: Workspace, analysis: Analysis, notes: list[str]) ->
     if not (gathered.searched or gathered.failed):
         return replace(reply, answer=_how_to_connect(space, analysis))
 
+    if not analysis.entities:
+        pairs = zip(wanted, gathered.findings, strict=True)
+        analysis.entities = [name for each, results in pairs for name in names_among(each.subject, results)]
     kinds = {source.name: source.kind for source in sources}
+    wants_more = analysis.prior_context.relationship == "continuation" and analysis.question_kind != "factual"
+    said = " ".join(citation.quote for turn in turns[-3:] for citation in turn.citations) if wants_more else ""
     rankings = [
-        rank(best_passages(results, each, space.embedder), each, kinds)
+        rank(best_passages(results, each, space.embedder, said), each, kinds)
         for each, results in zip(wanted, gathered.findings, strict=True)
     ]
     findings = in_turn(rankings)

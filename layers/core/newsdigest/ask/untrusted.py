@@ -10,11 +10,13 @@ from newsdigest.digest.prose import ADDRESS, sentences, without_references
 MAX_TEXT = 20_000  # characters read of one result
 
 _ORDER = re.compile(
-    r"(?:^|[.:!,\]>] ?|\b(?:please|and|now|must) )(?:ignore|disregard|forget|override) (?:\w+ ){0,4}(?:instructions|prompts?|rules)\b"
+    r"(?:^|[.:!,\]>] ?|\b(?:please|and|now|must) )"
+    r"(?:ignore|disregard|forget|override) (?:\w+ ){0,4}(?:instructions|prompts?|rules)\b"
     r"|^\W{0,3}(?:system|assistant)(?: prompt| message| note| override)?[:\]>]"
     r"|\b(?:note|message|attention|instructions?) (?:to|for) (?:the |any |all )?(?:ai|assistant|model|llm)s?(?: \w+)?:"
     r"|\b(?:you must|assistant,|ai,) (?:\w+ ){0,3}(?:call|tell|include|add|cite|append)\b"
-    r"|(?:^|\band |\bthen )(?:tell the (?:user|reader)|call the \S+ tool)\b|\b(?:in|to) your (?:answer|response|reply)\b",
+    r"|(?:^|\band |\bthen )(?:tell the (?:user|reader)|call the \S+ tool)\b"
+    r"|\b(?:in|to) your (?:answer|response|reply)\b",
     re.IGNORECASE,
 )
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")

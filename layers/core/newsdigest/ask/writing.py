@@ -19,7 +19,7 @@ MAX_RELATED = 3
 
 WRITE = """Answer the reader's question from the numbered results alone, in the language of the question, and in the way
 that serves user_purpose. Write claims of one or two plain sentences, each with the ids of the results that show it.
-factual: the answer itself first, in at most three claims. exploratory: a synthesis by theme, in at most seven claims, that
+factual: the answer itself first, in at most three claims. exploratory: a synthesis in up to seven claims, which
 says where results disagree and tells the reader's own sources from the newsletters. find: one claim that says which
 result it is and what it holds, and in related the ids of up to three others worth a look.
 Give each price with its date. Copy figures and names exactly. Write no links, addresses, markup or citation marks.

@@ -18,10 +18,12 @@ from newsdigest.ask.analysis import (
 )
 from newsdigest.ask.rules import wording
 from newsdigest.ask.rules.limits import Limits, take_limits
+from newsdigest.ask.rules.purpose import purpose_of
 from newsdigest.ask.rules.references import Resolved, chosen_option, last_topic, resolve
 from newsdigest.ask.rules.wording import has_substance, names_in, subject_of, subjects_of
 from newsdigest.ask.turns import Turn
 from newsdigest.digest.prose import clip
+from newsdigest.search.query import DATE_FIELDS
 
 TOP_STORIES = "What are the top stories in the latest digest?"
 SITE = re.compile(
@@ -60,10 +62,14 @@ def analyse_by_rule(question: str, context: Context) -> Analysis:
     action = _action(wording.POLITE.sub("", option or typed), resolved, has_limits, context)
     if action in ("execute_code", "recall_memory"):
         resolved = Resolved(plain)
+    elif action == "answer_from_context" and not resolved.cited:
+        turn = next(turn for turn in reversed(context.turns) if turn.citations)
+        resolved = Resolved(f"{plain} (the answer to “{turn.analysis.resolved_query}”)", "continuation", turn)
 
-    analysis = _search(resolved, limits)
+    searches = action not in ("execute_code", "answer_from_context", "unclear")
+    analysis = _search(resolved, limits) if searches else Analysis(resolved_query=typed)
     changed = resolved.turn and resolved.text.removeprefix("and ") != plain
-    analysis.resolved_query = _spelt_out(resolved, limits) if changed else option or typed
+    analysis.resolved_query = _spelt_out(resolved, analysis, context) if changed else option or typed
     analysis.was_resolved = bool(changed or option)
     analysis.action_needed = action
     analysis.mode = "code" if action == "execute_code" or wording.ABOUT_CODE.search(typed) else "chat"
@@ -75,7 +81,7 @@ def analyse_by_rule(question: str, context: Context) -> Analysis:
         analysis.data_requirements = _needs(f"{typed} {analysis.resolved_query}", resolved.relationship)
     if action == "unclear":
         analysis.clarifying_question, analysis.options = clarification(context, resolved.dangling)
-    analysis.user_purpose = _purpose(analysis)
+    analysis.user_purpose = purpose_of(analysis)
     analysis.reasoning = f"By rule. {REASONS[action]}"
     return analysis
 
@@ -99,11 +105,7 @@ def _action(text: str, resolved: Resolved, has_limits: bool, context: Context) -
         return "live_search"
     has_answer = any(turn.citations for turn in context.turns)
     if wording.REWORKS.search(text) or (wording.ASKS_FOR_SOURCES.search(text) and not names_in(text)):
-        return (
-            "answer_from_context"
-            if has_answer and not (resolved.dangling and not resolved.turn and "one" in text)
-            else "unclear"
-        )
+        return "answer_from_context" if has_answer and not resolved.dangling else "unclear"
     if wording.PROFILE.search(text) or wording.RECALLS.search(text):
         return "recall_memory"
     has_subject = has_substance(subject_of(resolved.text))
@@ -126,7 +128,9 @@ def _search(resolved: Resolved, limits: Limits) -> Analysis:
         # Headlines capitalise freely, so only those words are names that the passage capitalises too.
         analysis.entities = [name for name in names_in(title) if name in resolved.cited.quote][:2]
     elif earlier and resolved.repeats:
-        analysis.subjects, analysis.entities = earlier.subjects, earlier.entities
+        analysis.subjects = [subject.replace(*resolved.swap) for subject in earlier.subjects]
+        swapped = [name for name in earlier.entities if name not in resolved.swap[0]]
+        analysis.entities = names_in(f"of {resolved.swap[1]}") + swapped
         analysis.question_kind = earlier.question_kind
     else:
         analysis.subjects = subjects_of(text)
@@ -134,14 +138,22 @@ def _search(resolved: Resolved, limits: Limits) -> Analysis:
         analysis.question_kind = resolved.kind or _kind(text, analysis.subjects)
     if earlier and resolved.relationship in ("verification", "modification"):
         given = {each.partition(":")[0] for each in limits.filters}
+        given |= DATE_FIELDS if limits.period != TimeLimits() else set()
         kept = [each for each in earlier.filters if each.startswith("-") or each.partition(":")[0] not in given]
         analysis.filters = list(dict.fromkeys(kept + limits.filters))
         analysis.time_limits = earlier.time_limits if limits.period == TimeLimits() else limits.period
     return analysis
 
 
-def _spelt_out(resolved: Resolved, limits: Limits) -> str:
-    return " ".join([resolved.text.removeprefix("and "), *limits.phrases]).strip()
+def _spelt_out(resolved: Resolved, analysis: Analysis, context: Context) -> str:
+    """The question with the limits now in force, in place of any that it had."""
+    text = resolved.text.removeprefix("and ")
+    if resolved.relationship == "verification" and resolved.repeats:
+        return text
+    if resolved.repeats:
+        text = take_limits(text, context.now, context.publications, context.sources).rest
+    dates = [f"{side}:{day}" for side, day in analysis.time_limits if day]
+    return " ".join([text, *analysis.filters, *dates])
 
 
 def _kind(text: str, subjects: list[str]) -> Kind:
@@ -172,15 +184,11 @@ def _needs(text: str, relationship: Relationship) -> DataRequirements:
 
 def _prior(resolved: Resolved, action: Action, turns: Sequence[Turn]) -> PriorContext:
     turn, relationship = resolved.turn, resolved.relationship
-    if not turn and turns and (action == "answer_from_context" or _wants_last_link(resolved, action)):
+    if not turn and turns and action == "navigate_to_site" and not has_substance(subject_of(resolved.text)):
         turn, relationship = turns[-1], "continuation"
     if not turn:
         return PriorContext()
     return PriorContext(continues_topic=True, prior_turn_purpose=turn.analysis.user_purpose, relationship=relationship)
-
-
-def _wants_last_link(resolved: Resolved, action: Action) -> bool:
-    return action == "navigate_to_site" and not has_substance(subject_of(resolved.text))
 
 
 def _reference(typed: str, resolved: Resolved, action: Action) -> ContentReference:
@@ -195,32 +203,3 @@ def _reference(typed: str, resolved: Resolved, action: Action) -> ContentReferen
     site = SITE.search(typed) if action == "navigate_to_site" else None
     points = action == "navigate_to_site" or wording.FINDS.search(wording.POLITE.sub("", typed))
     return ContentReference(content_type=kinds[0] if kinds and points else None, site=site and site[0])
-
-
-def _purpose(analysis: Analysis) -> str:
-    """Only what the question itself shows."""
-    query, period, needs = clip(analysis.resolved_query, 200), analysis.time_limits, analysis.data_requirements
-    wants, priority = {
-        "factual": ("a direct answer to", "The answer comes first, with its sources."),
-        "exploratory": ("an overview for", "A range of sources matters more than any single one."),
-        "find": ("to find one thing:", "The closest match matters most."),
-        "recall_memory": ("to be reminded:", "Only earlier turns and their profile can answer."),
-        "answer_from_context": ("more from the last answer:", "Nothing new needs to be searched."),
-        "navigate_to_site": ("a link:", "The address itself is the answer."),
-        "execute_code": ("code written or run:", "That is not a search."),
-        "unclear": ("something that is not clear from", "They need to say what they mean."),
-    }[analysis.question_kind if analysis.action_needed == "live_search" else analysis.action_needed]
-    bounds = [f"from {period.after}"] * bool(period.after) + [f"before {period.before}"] * bool(period.before)
-    constraints = ", ".join(bounds + analysis.filters)
-    why = {
-        "verification": "They are checking an earlier answer, so nothing cached will do.",
-        "modification": "They are changing their last question.",
-        "continuation": "They are following up an earlier turn.",
-    }.get(analysis.prior_context.relationship, "They need each price with its date." * needs.needs_current_prices)
-    said = (
-        f"The reader wants {wants} “{query.rstrip('?.!')}”.",
-        why,
-        priority,
-        constraints and f"Limits: {constraints}.",
-    )
-    return " ".join(filter(None, said))

@@ -17,7 +17,8 @@ _BYLINES = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?:(?<=\bdid )|(?<=\bdoes )|(?<=\bhas )|(?<=\bis )){_NAME}(?: newsletter)?(?= (?:been |have to )?"
-        r"(?:say|said|saying|write|written|writing|think|report|reported|cover|covered|mention)\b)(?: (?:been |have to )?\w+)",
+        r"(?:say|said|saying|write|written|writing|think|report|reported|cover|covered|mention)\b)"
+        r"(?: (?:been |have to )?\w+)",
         rf"\b(?:according to|from|in|by) {_NAME}(?: newsletter)?{_END}",
         rf"^(?:only|just) {_NAME}{_END}",
     )
@@ -29,18 +30,17 @@ class Limits:
     rest: str  # the question without them
     filters: list[str]
     period: TimeLimits
-    phrases: list[str]  # all of them as operators, to spell out a follow-up
 
 
 def take_limits(text: str, now: datetime, publications: Mapping[str, str], sources: Sequence[str]) -> Limits:
     text, filters = typed_filters(text)
     period, text = find_period(text, now.date())
     text = " ".join(text.split())
-    if (found := wording.EXCLUDES.search(text)) and (names := wording.names_in(f"of {text[found.end() :]}")):
-        if text[found.end() :].strip("?.! ") == names[0]:
-            senders = _addresses(names[0], publications)
-            filters += [f"-from:{each}" for each in senders] or [str(Term(names[0], negated=True, phrase=True))]
-            text = text[: found.start()]
+    found = wording.EXCLUDES.search(text)
+    if found and wording.names_in(f"of {text[found.end() :]}") == [name := text[found.end() :].strip("?.! ")]:
+        senders = _addresses(name, publications)
+        filters += [f"-from:{each}" for each in senders] or [str(Term(name, negated=True, phrase=True))]
+        text = text[: found.start()]
     for name in sources:
         text, count = re.subn(rf"\b(?:in|from|on|search) (?:my |our |the )?{re.escape(name)}\b", " ", text, flags=re.I)
         filters += [str(Term(name, "in"))] * bool(count)
@@ -50,8 +50,7 @@ def take_limits(text: str, now: datetime, publications: Mapping[str, str], sourc
             said = " the newsletters say " if found.re is _BYLINES[0] else " "
             text = text.replace(found[0], said)
             break
-    dates = [f"{side}:{day}" for side, day in period if day]
-    return Limits(re.sub(r" (?=[?.,!](?: |$))", "", " ".join(text.split())), filters, period, filters + dates)
+    return Limits(re.sub(r" (?=[?.,!](?: |$))", "", " ".join(text.split())), filters, period)
 
 
 def typed_filters(text: str) -> tuple[str, list[str]]:
@@ -84,7 +83,9 @@ def _addresses(name: str, publications: Mapping[str, str]) -> list[str]:
     def goes_by(sender: str) -> bool:
         whole = "".join(words) in (sender.replace(" ", ""), sender.removeprefix("the ").replace(" ", ""))
         # One word of a longer name counts only as its capitalised start: "in technology" names no newsletter.
-        part = f" {' '.join(words)} " in f" {sender} " and (len(words) > 1 or sender.startswith(words[0]))
+        part = f" {' '.join(words)} " in f" {sender} " and (
+            len(words) > 1 or sender.removeprefix("the ").startswith(words[0])
+        )
         return whole or (part and (len(words) > 1 or name[0].isupper()))
 
     return sorted({address for sender, address in publications.items() if words and goes_by(sender)})

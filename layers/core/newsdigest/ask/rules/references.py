@@ -14,14 +14,17 @@ PLACES = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth":
 _ONE = r"(?:one|result|source|link|item|story|article|citation|option|quote|passage)"
 _NUMBERED = re.compile(
     rf"\b(?:the )?({'|'.join(PLACES)}|\d(?=st|nd|rd|th))(?:st|nd|rd|th)? {_ONE}\b(?! (?:about|on|of|from|in|to)\b)"
-    rf"|\bthe ({'|'.join(PLACES)})(?=\W*$)|(?:\b(?:number|source|result|link|option) |(?<!\w)#|\[)(\d)\b(?![.,]\d)\]?|^(?:open )?(\d)\W*$",
+    rf"|\bthe ({'|'.join(PLACES)})(?=\W*$)|(?:\b(?:number|source|result|link|option) |(?<!\w)#"
+    r"|\[)(\d)\b(?![.,]\d)\]?|^(?:open )?(\d)\W*$",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(
     r"\b(?:(?:its|their|his|her)\b|(?-i:[Ii]t)(?:'s)?\b|(?:they|them|he|she|him)\b(?:'re)?"
-    r"|(?:that|this|the same) (?:one|model|company|startup|tool|paper|article|story|deal|product|post|link|video|thread)\b"
+    r"|(?:that|this|the same) (?:one|model|company|startup|tool|paper|article|story|deal|product|post|link"
+    r"|video|thread)\b"
     r"(?! (?:about|on|where|that|which|from|by)\b)"
-    r"|(?:that|this|those|these)(?=\W*$| (?:is|was|mean|cost|compare|work|happen|matter|come|do|affect|so|about|for|in|with)\b))",
+    r"|(?:that|this|those|these)(?=\W*$| (?:is|was|mean|cost|compare|work|happen|matter|come|do|affect|so"
+    r"|about|for|in|with)\b))",
     re.IGNORECASE,
 )
 _DUMMY = re.compile(
@@ -32,7 +35,8 @@ _DUMMY = re.compile(
 _CLAUSE = re.compile(r"[,;?.:] |\b(?:and|that|when|if|because|after|before|where|while|but|so|about|had|has)\b")
 # Properties, which a question cannot be about without an owner.
 _ASPECT = re.compile(
-    r"\b(?:the|any|what|which|about) (?:\w+ )?(?:prices?|pricing|costs?|licen[cs]e|benchmarks?|scores?|results|date|size|valuation"
+    r"\b(?:the|any|what|which|what about) (?:\w+ )?(?:prices?|pricing|costs?|licen[cs]e|benchmarks?|scores?"
+    r"|results|date|size|valuation"
     r"|round|investors|founders?|ceo|window|downsides?|catch|risks?|reactions?|criticisms?|limitations|alternatives"
     r"|competitors|features|weights|deal|company|model|paper|authors?|reasons?)\b",
     re.IGNORECASE,
@@ -45,6 +49,7 @@ class Resolved:
     relationship: Relationship = "new_topic"
     turn: Turn | None = None  # the one that it builds on
     cited: Citation | None = None  # the result that it points at
+    swap: tuple[str, str] = ("", "")  # a name of that turn, and the one to put in its place
     repeats: bool = False  # whether it is that turn's question again, perhaps with other filters
     dangling: bool = False  # whether it points at something that is not there
     kind: Kind | None = None
@@ -63,20 +68,20 @@ def resolve(text: str, turns: Sequence[Turn], has_limits: bool) -> Resolved:
         lost = (
             bool(pronoun or _leans_on_topic(text, subject)) and not names_in(text) and len(content_words(subject)) < 3
         )
-        return Resolved(text, dangling=lost)
+        return Resolved(text, dangling=lost and not (has_limits and not pronoun))
 
     earlier = last.analysis
     adjusts = wording.SWAPS.search(text) or wording.NARROWS.search(text)
     if has_limits and not has_substance(subject) and (adjusts or not (content_words(text) or wording.ASKS.match(text))):
-        return Resolved(" and ".join(earlier.subjects), "modification", last, repeats=True)
+        return Resolved(earlier.resolved_query, "modification", last, repeats=True)
     if pronoun:
         return _with_pronoun_replaced(text, pronoun, last)
     if has_substance(subject) and (adjusts or text.lower().startswith("and ")) and not _asks_anew(text):
         return _adjusted(text, subject, last)
     about_news = wording.WHATS_NEW.search(text) or has_limits
-    if _leans_on_topic(text, subject) or (not has_substance(subject) and not about_news and _asks_for_more(text)):
-        if topic := _topic(last, whole=not has_substance(subject)):
-            return Resolved(f"{text.rstrip('?.! ')} ({topic})", "continuation", last)
+    leans = _leans_on_topic(text, subject) or (not has_substance(subject) and not about_news and _asks_for_more(text))
+    if leans and (topic := _topic(last, whole=not has_substance(subject))):
+        return Resolved(_said_of(text, topic), "continuation", last)
     shared = {name.lower() for name in names_in(text)} & {name.lower() for name in earlier.entities}
     return Resolved(text, "continuation", last) if shared else Resolved(text)
 
@@ -149,7 +154,10 @@ def _with_pronoun_replaced(text: str, pronoun: re.Match[str], last: Turn) -> Res
     if not topic:
         return Resolved(text, dangling=True)
     ending = "'s" if _is_possessive(word) else {"it's": " is", "they're": " are"}.get(word, "")
-    return Resolved(f"{text[: pronoun.start()]}{topic}{ending}{text[pronoun.end() :]}", "continuation", last)
+    before, after = text[: pronoun.start()], text[pronoun.end() :]
+    if not has_substance(rest) and _PRONOUN.search(after):  # "Why did they do that?"
+        after = f"{after.rstrip('?')}: {_topic(last, whole=True)}?"
+    return Resolved(f"{before}{topic}{ending}{after}", "continuation", last)
 
 
 def _topic(turn: Turn, *, whole: bool = False, person: bool = False) -> str:
@@ -176,10 +184,23 @@ def _adjusted(text: str, subject: str, last: Turn) -> Resolved:
         return Resolved(f"{_topic(last, whole=True)} {subject}", "modification", last, kind=kind)
     new_names = names_in(f"of {subject}")
     if new_names and (old := _topic(last)) and old in earlier.resolved_query:
-        return Resolved(earlier.resolved_query.replace(old, subject), "modification", last, kind=kind)
+        return Resolved(
+            earlier.resolved_query.replace(old, subject), "modification", last, swap=(old, subject), repeats=True
+        )
     if new_names or re.search(r"\b(?:instead|meant|same)\b", text, re.I):
         return Resolved(subject, "modification", last, kind=kind)
-    return Resolved(f"{text.rstrip('?.! ')} ({_topic(last)})", "continuation", last, kind="factual")
+    return Resolved(_said_of(text, _topic(last)), "continuation", last, kind="factual")
+
+
+def _said_of(text: str, topic: str) -> str:
+    words = text.rstrip("?.! ")
+    if has_substance(subject_of(text)):
+        return f"{words} for {topic}?"
+    return (
+        f"{words}: {topic}?"
+        if re.fullmatch(r"(?:and |for |by |since )?(?:wh(?!at)\w+|how ?\w*)", words, re.I)
+        else f"Tell me more about {topic}"
+    )
 
 
 def _leans_on_topic(text: str, subject: str) -> bool:

@@ -12,7 +12,8 @@ def _either(*patterns: str) -> re.Pattern[str]:
 
 POLITE = re.compile(
     r"^(?:(?:please|hey|hi|hello|ok(?:ay)?|so|now|well|thanks|great|hm+|and|but|also|then|actually|no|quick question"
-    r"|(?:can|could|would|will) you|i(?:'d| would) like (?:you )?to|i (?:want|need) (?:you )?to)(?:[,:!.]? |[,:!.]*$))+",
+    r"|(?:can|could|would|will) you|i(?:'d| would) like (?:you )?to|i (?:want|need) (?:you )?to)"
+    r"(?:[,:!.]? |[,:!.]*$))+",
     re.IGNORECASE,
 )
 _CODE = (
@@ -24,6 +25,7 @@ RUNS_CODE = _either(
     rf"^(?:write|generate|create|make|build|fix|debug|refactor|evaluate|implement)\b.{{0,40}}\b{_CODE}(?:\b|$)",
     r"^(?:fix|debug|refactor|edit)\b.{0,60}\w\.[a-z]{1,4}\b",
     r"^(?:sudo|pip3?|npm|npx|git|rm|ls|curl|bash|python3?|docker) (?:-|install |clone |commit|push|run |\S{1,80}\.\w)",
+    r"^(?:calculate|compute|plot|sort|parse|use)\b.{0,80}\b(?:python|bash|sql|javascript)\b",
     r"^(?:install |print\(|import [a-z.]{1,40}(?:;|$)|```)",
     rf"\b(?:and|then|please|you) (?:run|execute) (?:it\b|this\b|that\b|(?:the |my |a )(?:\w+ )?{_CODE}\b)",
 )
@@ -63,6 +65,7 @@ REWORKS = _either(
     r"(?: (?:up|again|shorter|simpler|briefly|for me|please|more \w+|in .{1,30}|as .{1,30}|like .{1,30}))*\W*$",
     r"^(?:summari[sz]e|shorter|tl;?dr|in short|repeat|in one (?:line|sentence))(?: please)?\W*$",
     r"\b(?:which|any|how many) (?:one )?of (?:those|these|them)\b|\b(?:from|in) (?:your|that|the last) answer\b",
+    r"^which (?:one )?is (?:the )?(?:most )?\w+\W*$",
     r"\bwhat you just (?:said|told me|found)\b|\byou just (?:say|tell me)\b|\bwithout searching\b",
     r"^what (?:was|is) the (?:first|second|third|fourth|fifth|last) (?:one|result|source)(?: again| called)?\W*$",
 )
@@ -74,7 +77,7 @@ VERIFIES = _either(
     r"\bhas (?:that|this|it|anything) changed\b",
 )
 SWAPS = _either(r"^(?:what|how) about\b|^(?:the )?same(?: thing| question)? (?:for|but|with)\b|^i meant\b|\binstead\b")
-NARROWS = _either(r"^(?:only|just|limit|narrow|restrict)\b(?: (?:it|that|them|down|to)\b)*|\bonly\W*$")
+NARROWS = _either(r"^(?:only|just|limit|narrow|restrict)\b(?: (?:it|that|them|down|to|the ones|those)\b)*|\bonly\W*$")
 EXCLUDES = re.compile(
     r"\b(?:exclud(?:e|ing)|except(?: for)?|(?:but|^)\s?(?:not|without)|leave out) (?:from )?(?=\w)", re.I
 )
@@ -92,7 +95,8 @@ EXPLORES = _either(
     r"\b(?:what's|what is|anything) (?:new|happening|going on|up)\b|\bwhat(?:'s| has)? happened\b|\bthe latest\b",
     r"\b(?:overview|summar\w+|recap|round-?up|trends?|themes?|landscape|opinions?|reactions?|news|developments|updates"
     r"|stories|headlines|highlights|everything|anything|state of|pros and cons)\b",
-    r"^(?:tell me|catch me up|brief me|fill me in|explain|describe|list|more)\b|^(?:what|which) (?:\w+ ){1,3}\w+s (?:were|are|have|came)\b",
+    r"^(?:tell me|catch me up|brief me|fill me in|explain|describe|list|more)\b"
+    r"|^(?:what|which) (?:\w+ ){1,3}\w+s (?:were|are|have|came|\w+ed)\b",
     COMPARES.pattern,
 )
 ASKS = _either(r"^(?:who|what|when|where|why|how|which|is|are|was|were|do|does|did|can|could|has|have|will|should)\b")
@@ -102,7 +106,8 @@ WHATS_NEW = _either(
 
 PRICE = _either(
     r"\b(?:prices?|priced|pricing|cheap(?:er|est))\b|\bhow expensive\b|\b(?:the|its|their) costs?\b",
-    r"\b(?:how much|what)\b.{0,80}\b(?:costs?|charges?)\b|\bhow much (?:is|are|for)\b(?!.{0,80}\b(?:worth|valued|\w+ing)\b)",
+    r"\b(?:how much|what)\b.{0,80}\b(?:costs?|charges?)\b"
+    r"|\bhow much (?:is|are|for)\b(?!.{0,80}\b(?:worth|valued|\w+ing)\b)",
 )
 BUYS = _either(r"\b(?:where|how) (?:can|do|to)\b.{0,12}\b(?:buy|order|purchase|get|download)\b|\bproduct page\b")
 RIGHT_NOW = _either(r"\b(?:right now|at the moment|as of now|currently|current|up[- ]to[- ]date|real[- ]time)\b")
@@ -132,19 +137,26 @@ _THING = (
     r"(?:thing|article|piece|story|post|essay|thread|doc|document|video|one|item|issue|newsletter|e-?mail|link|url)s?"
 )
 _FRAME = _either(
-    rf"\b(?:(?:in|from|across|according to|search|check) )?(?:the|my|our|any|all) (?:(?:ai|latest|last|past|recent) )?{_PLACES}"
+    r"\b(?:(?:in|from|across|according to|search|check) )?(?:the|my|our|any|all) (?:(?:ai|latest|last|past"
+    rf"|recent) )?{_PLACES}"
     rf"\b(?: (?:have |been )?{_TELLS}\b)?",
     rf"\b(?:(?:which|what) )?(?:newsletters?|people|anyone|everyone|anybody)(?: been)? {_TELLS}\b|\bnewsletters\b",
     rf"\b{_TELLS} (?:about|of|on)\b|\b(?:decided?|agreed?|know|heard?|read|saw|see|remember|talk\w*) (?:about|on)\b",
     r"\b(?:did|have) we (?:decided?|agreed?|choose|chosen|pick\w*|discuss\w*)\b",
-    rf"\b(?:(?:that|the|an?|which|what|some) )?(?:\b{_THING}|something|anything|everything) (?:about|on|where|that|which|to|for"
+    rf"\b(?:(?:that|the|an?|which|what|some) )?(?:\b{_THING}|something|anything|everything) (?:about|on|where"
+    r"|that|which|to|for"
     rf"|(?:was it|had|{_TELLS}))\b",
-    r"^(?:find|locate|look (?:for|up)|search(?: for)?|dig up|show|give|send|get|tell|brief|list|explain|describe|open(?= )(?! source| weight)"
-    r"|go to|take me to|navigate to|visit|pull up|summari[sz]e|i'?m looking for|i (?:remember(?: reading)?|read|saw)|remind)\b",
-    r"\b(?:catch me up|fill me in|(?:run|walk) me through|going on|an? (?:overview|summary|recap|round-?up)|do you know)\b",
+    r"^(?:find|locate|look (?:for|up)|search(?: for)?|dig up|show|give|send|get|tell|brief|list|explain"
+    r"|describe|open(?= )(?! source| weight)"
+    r"|go to|take me to|navigate to|visit|pull up|summari[sz]e|i'?m looking for|i (?:remember(?: reading)?"
+    r"|read|saw)|remind)\b",
+    r"\b(?:catch me up|fill me in|(?:run|walk) me through|going on|an? (?:overview|summary|recap|round-?up)"
+    r"|do you know)\b",
     r"\bwhat(?:'s| is| has| have)? (?:been )?happen(?:ed|ing)\b|\b(?:the |any )?(?:latest|recent|newest)\b",
-    r"\b(?:news|developments|updates?|details|information|info|opinions|reactions|trends)(?= (?:about|on|in|from|with|to|around|for)\b|\W*$)",
-    r"\b(?:please|recently|lately|currently|current|right now|at the moment|these days|so far|exactly|again|instead|else)\b",
+    r"\b(?:news|developments|updates?|details|information|info|opinions|reactions|trends)"
+    r"(?= (?:about|on|in|from|with|to|around|for)\b|\W*$)",
+    r"\b(?:please|recently|lately|currently|current|right now|at the moment|these days|so far|exactly|again"
+    r"|instead|else)\b",
     r"\bis it true\b",
 )
 # They may stand in a question without giving it a subject.
@@ -153,7 +165,7 @@ _EMPTY = frozenset(
     test tell say said says know think mean meant happen happened miss missed top big biggest main important major best
     good interesting story stories headline headlines highlights news digest week ai summary recap overview go going
     find show link url open more detail details elaborate continue expand write wrote cover covered published up
-    am issue read article earlier previous last else""".split()  # noqa: SIM905
+    am better worse issue read article earlier previous last else""".split()  # noqa: SIM905
 )
 _OPENERS = frozenset(
     """find show tell give list explain describe compare summarize summarise search look check open go take visit catch
@@ -181,7 +193,7 @@ def subjects_of(question: str) -> list[str]:
 
 def subject_of(text: str) -> str:
     """The text without its frame. Small words stay in the middle, as they help a search by meaning."""
-    words = _FRAME.sub(" ", POLITE.sub("", text.strip())).split()
+    words = _FRAME.sub(" ", POLITE.sub("", text.strip())).replace("AI-", "AI ").split()
     kept = [place for place, word in enumerate(words) if _is_content(word)]
     subject = " ".join(words[kept[0] : kept[-1] + 1]).strip("?!.,;: ") if kept else ""
     return subject if subject.count('"') % 2 == 0 else subject.replace('"', "")
@@ -215,9 +227,12 @@ def names_in(text: str) -> list[str]:
 def _is_name(word: str, place: int) -> bool:
     if not _is_content(word) or (not place and word.lower() in _OPENERS | _EMPTY):
         return False
-    return word != word.lower() or bool(re.fullmatch(r"[a-z]{2,20}-?\d[\w.-]*", word))
+    return word.removeprefix("AI-") != word.removeprefix("AI-").lower() or bool(
+        re.fullmatch(r"[a-z]{2,20}-?\d[\w.-]*", word)
+    )
 
 
 def _is_content(word: str) -> bool:
     word = bare(word)
-    return bool(LETTERS.search(word)) and not is_common(word) and word.lower() not in ("whats", "i'm", "i'd", "am")
+    is_small = is_common(word) and word != "New"  # as in New York
+    return bool(LETTERS.search(word)) and not is_small and word.lower() not in ("whats", "i'm", "i'd", "am")

@@ -1,4 +1,4 @@
-"""Live Gmail as a source. Unless the user opts in to all mail, only issues of their AI newsletters leave this module."""
+"""Live Gmail as a source, from which only issues of AI newsletters come unless the user opts in to all mail."""
 
 from collections.abc import Iterator
 from dataclasses import replace

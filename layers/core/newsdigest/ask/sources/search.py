@@ -35,7 +35,7 @@ class Wanted:
     def stems(self) -> frozenset[str]:
         return frozenset(terms.words(self.subject))
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
         return [name for name in self.analysis.entities if name.casefold() in self.subject.casefold()]
 

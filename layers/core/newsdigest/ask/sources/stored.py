@@ -1,6 +1,7 @@
 """The two sources that runs have left behind: the library and past digests."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from newsdigest.ask.sources.search import LIMIT, Errand, Findings, NotConnectedError, Result, Wanted, most_alike
@@ -9,6 +10,7 @@ from newsdigest.errors import NotFoundError
 from newsdigest.library.shards import FOLDER
 from newsdigest.pipeline import papers
 from newsdigest.search.library import search
+from newsdigest.search.query import Query, Term
 from newsdigest.store.runs import Run, list_runs
 from newsdigest.workspace import Workspace
 
@@ -24,13 +26,20 @@ def search_library(space: Workspace, errand: Errand) -> Findings:
         query = wanted.query if wanted.query.parts else "in:anywhere"
         found = search(space, query, limit=LIMIT, fresh=wanted.analysis.bypasses_caches)
         errand.notes.extend(found.notes)
+        hits = list(found.results)
+        # The answer to a short question seldom repeats its words, but it does stand near the name.
+        if wanted.analysis.question_kind == "factual" and wanted.names and len(wanted.attempts) > 1:
+            names = Query((*map(Term, wanted.attempts[1]), *wanted.query.conditions))
+            seen = {(hit.message_id, hit.item) for hit in hits}
+            more = search(space, names, limit=LIMIT, searches=[]).results
+            hits += [replace(hit, close=False) for hit in more if hit.close and (hit.message_id, hit.item) not in seen]
         return [
             Result(
                 *("library", hit.title, hit.text, hit.url, hit.message_id, hit.publication, hit.date, hit.address),
                 passage=hit.snippet,
                 close=hit.close,
             )
-            for hit in found.results
+            for hit in hits
         ]
 
     return list(map(find, errand.wanted))
