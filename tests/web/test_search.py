@@ -3,7 +3,7 @@
 import pytest
 
 from newsdigest.ask.analysis import Analysis
-from newsdigest.ask.reply import Citation, Failure, Reply
+from newsdigest.ask.reply import Citation, Reply
 from newsdigest.web.desk import Turn
 from newsdigest.web.display import marked
 from tests.fakes import letters
@@ -67,11 +67,11 @@ def test_an_empty_question_is_explained(visitor):
 
 def test_an_answer_is_text_and_only_web_addresses_become_links(visitor):
     citation = Citation("notes", "<i>Plan</i>", "javascript:alert(1)", None)
-    reply = Reply(Analysis(resolved_query=""), "<b>Yes</b> [1] [7]", (citation,), failed=(Failure("chat", "too slow"),))
+    reply = Reply(Analysis(resolved_query=""), "<b>Yes</b> [1] [7]", (citation,), notes=("<u>Late</u>",))
     visitor.desk.turns.append(Turn("Well?", reply))
 
     page = visitor.get("/ask")
 
     assert "<b>Yes</b> [1] [7] <i>Plan</i>" in page.words
     assert [link.attributes["href"] for link in page.html.css(".turn a")] == ["#turn-1-1"]
-    assert "Could not search chat: too slow" in page.words
+    assert "<u>Late</u>" in page.words

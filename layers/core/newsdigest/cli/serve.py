@@ -1,5 +1,6 @@
 """`newsdigest serve`: the dashboard."""
 
+import gc
 import os
 import threading
 import webbrowser
@@ -32,7 +33,9 @@ def serve(port: int, no_browser: bool, stack: str | None) -> None:
     from newsdigest.web.desk import Desk
 
     desk = Desk(space)
-    start_server(create_app(desk, guard), listener).run()
+    server = start_server(create_app(desk, guard), listener)
+    gc.freeze()  # or a long list of senders keeps setting off a sweep of everything imported
+    server.run()
     if desk.job and desk.job.task.running:
         try:
             say("Stopping the run after its current step. Nothing is lost. Press Ctrl-C again to leave at once.")
