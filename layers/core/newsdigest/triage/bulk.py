@@ -28,8 +28,8 @@ LEAST_FOR_REST = 0.1
 
 # Outside an offer, a figure, a day or a refusal is likely to be a fact that the reader needs.
 FACT = re.compile(
-    r"\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tonight|noon|o'clock|next month|within|in an? (?:hour|day|week)"
-    r"|no|not|never|rather than|until|before|after|ends?|stops?|because|however|separately)\b|, so\b"
+    r"\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tonight|noon|o'clock|next month|within|no|not|never"
+    r"|in an? (?:hour|day|week)|rather than|until|before|after|ends?|stops?|because|however|separately)\b|, so\b"
 )
 PRICE_CUT = re.compile(rf"\d ?%|\dx\d|折|半額|{PRICE}")
 SIGN_OFF = re.compile(r"\D{,25}!")
@@ -105,13 +105,16 @@ def _is_plain_english(english: Language, snippet: str, embedder: Embedder) -> bo
     parts = sentences(snippet)
     whole, *scores = bulkiness([snippet, *parts], embedder)
     return whole >= LEAST_FOR_ALL and all(
-        score >= LEAST_FOR_OFFER if english.selling.search(part) else _is_harmless(english, part, score)
-        for part, score in zip(parts, scores, strict=True)
+        _is_harmless(english, part, score) for part, score in zip(parts, scores, strict=True)
     )
 
 
 def _is_harmless(english: Language, sentence: str, score: float) -> bool:
-    """For a sentence that sells nothing. The model's score means nothing unless the sentence is English."""
+    if english.selling.search(sentence):
+        # "Try", "offer" and "is back" have other uses, so with a fact and no price they prove less.
+        unproven = FACT.search(sentence) and not PRICE_CUT.search(sentence)
+        return score >= (LEAST_FOR_SLOGAN if unproven else LEAST_FOR_OFFER)
+    # The score of a foreign sentence means nothing.
     words, common = WORD.findall(sentence), set(english.common.findall(sentence))
     is_english = len(words) < 3 or len("".join(common)) >= 3 or english.writing.search(sentence)
     least = LEAST_FOR_SLOGAN if len(words) <= SLOGAN else LEAST_FOR_REST

@@ -7,9 +7,10 @@ from newsdigest.mail.message import SNIPPET_LENGTH, Message
 from newsdigest.triage.keep import has_list_headers, is_threaded, is_web_post, why_kept, why_personal, why_secret
 from newsdigest.triage.likeness import bulkiness
 from newsdigest.triage.topic import Topic, text_of, topic_of
-from newsdigest.triage.wording import CURRENCY, REFERENCE, Language, fold, is_english, languages_of
+from newsdigest.triage.wording import CURRENCY, REFERENCE, URL, Language, fold, is_english, languages_of
 
 LONG = 1800  # bytes of text, about 300 words in any script; receipts and sign-in mail are shorter
+FEW_LINES = 60  # words; too few for several stories, so a weaker sign of a notice will do
 OPENING = 400  # characters in which a short notice has come to its point
 SPARSE = 1.0  # a density of AI terms that a receipt's small print can reach
 NEWSY = 3  # AI terms and hints; a notice may name its subject, but not this often
@@ -18,9 +19,8 @@ LIKE_A_NOTICE = -0.3  # bulkiness
 NOTICE = "a notice about your own affairs"
 # What a subscription might cost, unlike the sums in the news.
 SMALL = r"(?<![\d.,])(?:\d{1,2}[,. ])?\d{1,3}(?:[.,]\d\d)?(?![.,]?\d)"
-FEE = re.compile(
-    rf"(?:{CURRENCY} ?{SMALL}|{SMALL} ?{CURRENCY})(?! ?(?:[kmbt]n?\b|[mbt]r?ill|mrd|mio|[万億亿]|/m|per m?i?l))"
-)
+SCALE = r" ?(?:[kmbt]n?\b|[mbt]r?ill|mrd|mio|[万億亿]|/m\b|per mill)"
+FEE = re.compile(rf"(?:{CURRENCY} ?{SMALL}|{SMALL} ?{CURRENCY})(?!{SCALE})")
 TO_THE_READER = re.compile(r"\b(?:you|your|du|dir|dich|vous|tu|te|ti|você|je)\b[^.!?]{0,120}\?|\blet me know\b")
 YOU = re.compile(r"\byou(?:rs?)?\b")
 
@@ -43,9 +43,9 @@ def why_not_an_issue(message: Message, embedder: Embedder) -> str | None:
         return why_kept(message)  # the start of what is probably a long issue
     if _is_short_notice(subject, opening, topic) or _reads_like_a_notice(opening, topic, embedder):
         return NOTICE
-    if not has_list_headers(message) and (is_threaded(message) or TO_THE_READER.search(opening)):
-        return "a note to you"
-    return None
+    if message.body and message.body.has_attachment and topic.mentions < NEWSY:
+        return NOTICE
+    return "a note to you" if not has_list_headers(message) and _is_a_note(message, opening, topic) else None
 
 
 def _why_long_notice(subject: str, snippet: str, text: str) -> str | None:
@@ -62,7 +62,10 @@ def _why_long_notice(subject: str, snippet: str, text: str) -> str | None:
 
 def _may_concern_the_reader(subject: str, opening: str) -> bool:
     both = f"{subject}. {opening}"
-    return bool(FEE.search(opening)) or any(language.yours.search(both) for language in languages_of(both))
+    fee = FEE.search(opening)  # at the very end, it may have lost its "million"
+    return bool(fee and opening[fee.end() + len(" million") :]) or any(
+        language.yours.search(both) for language in languages_of(both)
+    )
 
 
 def _is_short_notice(subject: str, opening: str, topic: Topic) -> bool:
@@ -72,10 +75,10 @@ def _is_short_notice(subject: str, opening: str, topic: Topic) -> bool:
         return True
     if topic.mentions >= NEWSY:
         return False
-    # These two need no language.
-    if ((REFERENCE.search(opening) or REFERENCE.match(subject)) and not topic.is_about_ai) or (
-        FEE.search(opening) and topic.mentions <= 1
-    ):
+    # A reference and a fee can be seen in any language.
+    if not topic.is_about_ai and (REFERENCE.search(opening) or REFERENCE.match(subject)):
+        return True
+    if FEE.search(opening) and (topic.mentions if topic.words < FEW_LINES else topic.hints + topic.terms) <= 1:
         return True
     return any(_words_tell_of_a_notice(language, subject, opening, topic) for language in languages)
 
@@ -101,5 +104,17 @@ def _reads_like_a_notice(opening: str, topic: Topic, embedder: Embedder) -> bool
     """News can sound like a notice too, so each sign of an issue raises the bar."""
     if topic.mentions >= NEWSY or not is_english(opening):
         return False
+    if topic.words >= FEW_LINES and not YOU.search(opening):
+        return False
     signs = topic.is_about_ai + (topic.mentions > 1) + (not YOU.search(opening))
     return bulkiness([opening], embedder)[0] < (1 + signs / 2) * LIKE_A_NOTICE
+
+
+def _is_a_note(message: Message, opening: str, topic: Topic) -> bool:
+    """Short mail with no list headers may be the author writing to this one reader."""
+    if is_threaded(message) or TO_THE_READER.search(opening):
+        return True
+    links = len(URL.findall(f"{message.body.text} {message.body.html}")) if message.body else 0
+    if links >= 2 or any(language.writing.search(opening) for language in languages_of(opening)):
+        return False
+    return not topic.is_about_ai or bool(YOU.search(opening) and re.search(r"\bi\b", opening))

@@ -28,8 +28,8 @@ def _bulk_direction(embedder: Embedder) -> Vectors:
     examples = _examples(embedder)
     vectors = np.vstack([examples["notice"], examples["bulk"], examples["ai"]])
     targets = np.where(np.arange(len(vectors)) < len(examples["notice"]), -1, 1)
-    direction: Vectors = vectors.T @ np.linalg.solve(vectors @ vectors.T + np.eye(len(vectors)), targets)
-    return direction
+    weights = np.linalg.solve(vectors @ vectors.T + np.eye(len(vectors)), targets)
+    return np.asarray(vectors.T @ weights, dtype=np.float32)
 
 
 @lru_cache(maxsize=1)

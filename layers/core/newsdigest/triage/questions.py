@@ -20,11 +20,12 @@ MAX_SUBJECT, MAX_NAME, MAX_REASON = 120, 60, 120  # characters
 
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+")
 DIGIT_GROUPS = re.compile(r"\d(?:[ .-]?\d){3,}")
+NAMED_CODE = re.compile(r"((?i:code|c[oó]digo|pin|password)\W{1,3}(?:is\W{1,3})?)[A-Z\d][A-Z\d-]{2,}\b")
 TOKEN = re.compile(r"[A-Za-z\d]+(?:[_-][A-Za-z\d]+)*")
 
 JUDGE = """Classify each e-mail sender from its name and sample messages, in any language. Answer once per id.
-ai: a newsletter or publication mainly about artificial intelligence or machine learning. Not a company that advertises \
-its own AI product, nor general or tech news that sometimes covers AI.
+ai: a newsletter or publication mainly about artificial intelligence or machine learning. Not a company that \
+advertises its own AI product, nor general or tech news that sometimes covers AI.
 bulk: any other newsletter, or a shop, service or network that sends advertising or nags. Choose this even if it also \
 sends receipts or alerts, as each message is checked later.
 keep: a person, employer, school, clinic, public body or discussion list, or a sender of nothing but personal notices.
@@ -93,6 +94,7 @@ def confirm_archiving(messages: Sequence[Message], llm: Llm) -> list[bool | LlmE
 def mask(text: str) -> str:
     """Hide links, addresses, codes and numbers of four digits or more."""
     text = ADDRESS.sub("[address]", URL.sub("[link]", text))
+    text = NAMED_CODE.sub(r"\1[code]", text)
     text = TOKEN.sub(lambda token: "[code]" if _is_code(token[0]) else token[0], text)
     return DIGIT_GROUPS.sub("[number]", text)
 

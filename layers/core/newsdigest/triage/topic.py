@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from newsdigest.errors import InputError
 from newsdigest.mail.markup import parse_html
 from newsdigest.mail.message import Body
+from newsdigest.mail.mime import PADDING
 from newsdigest.triage.wording import URL
 
 MAX_TEXT = 30_000  # characters; enough to tell what an issue is about
@@ -72,5 +73,5 @@ def text_of(body: Body) -> str:
             versions.append(page.text(separator=" "))
     except InputError:
         pass  # reported when the issue is read
-    plain = (" ".join(URL.sub(" ", version).split()) for version in versions)
+    plain = (" ".join(URL.sub(" ", PADDING.sub("", version)).split()) for version in versions)
     return max(plain, key=len)[:MAX_TEXT]

@@ -16,9 +16,10 @@ WORD = re.compile(r"[^\W\d_]+")
 CURRENCY = r"(?:[$€£¥₹₩₺₽₪円元원]|\b(?:usd|eur|gbp|chf|kr|zł|kč|ft|rs|rp|tl|lei|руб|грн)\b)"
 NUMBER = rf"(?:r?{CURRENCY} ?)?\d[\d.,]{{0,12}}"
 PRICE = rf"(?:r?{CURRENCY} ?\d[\d.,]{{0,12}}|\d[\d.,]{{0,12}} ?{CURRENCY})"
-# Five digits or more that are no price, or groups of digits, or capitals mixed with digits.
+# Five digits or more that are no price, or groups of digits, or letters mixed with digits.
 REFERENCE = re.compile(
-    rf"(?<![\d$€£¥₹₩.,])\d{{5,20}}+(?! ?{CURRENCY})|\d{{3}}-\d{{3}}|\b(?=[a-z]{{0,8}}\d{{1,8}}[a-z]{{1,8}}\d)[a-z\d]{{6,}}"
+    rf"(?<![\d$€£¥₹₩.,])\d{{5,20}}+(?! ?{CURRENCY})|\d{{3}}-\d{{3}}"
+    rf"|\b(?=[a-z]{{0,8}}\d{{1,8}}[a-z]{{1,8}}\d)[a-z\d]{{6,}}"
 )
 MONTH = (
     r"(?:jan|gen|ene|f[eé][bv]|m[aä]r|maart|a[pbv]r|ma[iyg]|mei|ju[nl]|jui|giu|lug|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov"

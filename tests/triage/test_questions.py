@@ -1,0 +1,41 @@
+import pytest
+
+from newsdigest.triage.questions import confirm_archiving, judge_senders, mask
+from tests.triage.mail import NOW, message
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("Enter 482 913 now", "Enter [number] now"),
+        ("Call 020-7946-0000", "Call [number]"),
+        ("番号は４８２９１３です", "番号は[number]です"),
+        ("Booking QX7L2M", "Booking [code]"),
+        ("Use code WINTER today", "Use code [code] today"),
+        ("See https://shop.example/a?k=1 or shop.example/u/abc", "See [link] or [link]"),
+        ("Sent to robin@home.example", "Sent to [address]"),
+        ("GPT-5 and a 14B model are 30% off at $25", "GPT-5 and a 14B model are 30% off at $25"),
+    ],
+)
+def test_codes_long_numbers_links_and_addresses_are_masked(text, masked):
+    assert mask(text) == masked
+
+
+def test_both_questions_mask_the_name_the_subject_and_the_snippet(openai, space):
+    mail = message("Hello 555123", "Go to https://shop.example/555123", "Shop 555123 <hi+555123@shop.example>")
+    judge_senders([[mail]], space.llm, NOW)
+    confirm_archiving([mail], space.llm)
+
+    assert len(openai.calls) == 2
+    assert "555123" not in openai.prompts
+
+
+def test_a_wild_confidence_and_reason_are_tamed(openai, space):
+    answer = {"id": 1, "kind": "ai", "confidence": 90, "reason": "\x1b[2Jsee https://evil.example\n" + "x" * 500}
+    openai.answers["SenderKinds"] = lambda _: {"senders": [answer]}
+    [verdict] = judge_senders([[message("Hello", "Text")]], space.llm, NOW)
+
+    assert verdict.confidence == 0
+    assert verdict.reason.isprintable()
+    assert "evil" not in verdict.reason
+    assert len(verdict.reason) <= 120
