@@ -90,6 +90,8 @@ def _words_tell_of_a_notice(language: Language, subject: str, opening: str, topi
         {found[0] for pattern in (language.grave, language.account) for found in pattern.finditer(text)}
         for text in (subject, opening)
     )
+    if topic.words >= FEW_LINES and (topic.terms or topic.hints > 1) and not language.yours.search(opening):
+        in_opening = set()  # several stories, none of them about the reader
     if in_opening and topic.mentions <= 2 and FEE.search(opening):
         return True
     if in_opening and topic.mentions <= 1 and len(in_subject | in_opening) >= 2:
