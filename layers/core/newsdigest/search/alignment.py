@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from newsdigest.embeddings import MAX_TOKENS, Vectors, _load
-from newsdigest.search.index import unit
+from newsdigest.search.index import cosines, unit
 from newsdigest.search.words import bare, is_common
 
 COMMON_WEIGHT = 0.2  # of an average word's
@@ -35,6 +35,6 @@ def align(folder: Path | None, queries: Sequence[str], weights: Mapping[str, flo
     for query, asked in zip(queries, vectors, strict=False):
         per_token = [weight(word) for word in query.split() for _ in tokenizer.encode(word).ids[1:-1]]
         shares = np.resize(per_token, len(asked)) / (sum(per_token[: len(asked)]) or 1)
-        nearest = [shares @ (asked @ tokens.T).max(axis=1, initial=0) for tokens in vectors[len(queries) :]]
+        nearest = [shares @ cosines(asked, tokens).max(axis=1, initial=0) for tokens in vectors[len(queries) :]]
         scores = np.maximum(scores, nearest, dtype=np.float32)
     return scores

@@ -8,9 +8,11 @@ from datetime import datetime
 import numpy as np
 
 from newsdigest.search.dates import boundary
-from newsdigest.search.index import Index, Mask, Numbers
+from newsdigest.search.index import Index, Mask
 from newsdigest.search.query import DATE_FIELDS, Part, Query, Term
 from newsdigest.search.words import LETTERS, spelt_so, verbatim
+
+LONGEST_PASSAGE = 120  # words
 
 HEADERS = {"from": "publication || ' <' || address || '>'", "to": "recipient", "subject": "subject"}
 STATES = frozenset({"inbox", "unread", "starred", "important"})
@@ -57,21 +59,13 @@ def _text(index: Index, term: Term) -> Mask:
 
 
 def _across_passages(index: Index, phrase: str) -> list[int]:
-    """Where a phrase starts in one passage and ends in the next, or the one after."""
-    words, layout = phrase.split(), index.layout
-    if len(words) < 2:
-        return []
-
-    # Wherever it is cut, its first or its last two words stay together.
-    def ends(opening: int, closing: int) -> Numbers:
-        starts, stops = index.containing(" ".join(words[:opening])), index.containing(" ".join(words[-closing:]))
-        later = [layout.beside(starts, step) for step in (1, 2)]
-        return starts[np.any([(each != starts) & np.isin(each, stops) for each in later], axis=0)]
-
-    starts = ends(1, 1) if len(words) == 2 else np.union1d(ends(1, 2), ends(2, 1))
-    columns = [[row["text"] for row in index.texts(layout.beside(starts, step))] for step in range(3)]
-    pattern = verbatim(phrase)
-    return [start for start, *texts in zip(starts.tolist(), *columns, strict=True) if pattern.search(" ".join(texts))]
+    """The passages that open in the middle of the phrase, which the index therefore holds in pieces."""
+    words, pattern = phrase.split()[:LONGEST_PASSAGE], verbatim(phrase)
+    openings = {each for cut in range(1, len(words)) for each in index.opening_with(" ".join(words[cut : cut + 3]))}
+    passages = np.array(sorted(openings), np.intp)
+    passages = passages[index.layout.beside(passages, -1) != passages]
+    around = ([row["text"] for row in index.texts(index.layout.beside(passages, step))] for step in (-1, 0, 1))
+    return [each for each, *texts in zip(passages.tolist(), *around, strict=True) if pattern.search(" ".join(texts))]
 
 
 def _operator(index: Index, term: Term, now: datetime, note: Callable[[str], None]) -> Mask:

@@ -24,7 +24,7 @@ Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]  # one flag per passage
 
 WORDS = DIMENSIONS // 64
-DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
+DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def with_index(space: Workspace, read: Callable[["Index"], Result]) -> Result:
         try:
             return attempt()
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE and "no such table" not in str(error):
                 raise
             indexing.discard(path)
             return attempt()
@@ -100,6 +100,9 @@ class Index:
             (quote(text), within.start, within.stop, limit),
         ).fetchone()
         return np.fromstring(listed or "", np.intp, sep=",")
+
+    def opening_with(self, text: str) -> list[int]:
+        return [passage for (passage,) in self.db.execute("SELECT rowid FROM passages(?)", [f"text: ^{quote(text)}"])]
 
     def shortlist(self, vector: Vectors, allowed: Mask, limit: int) -> Numbers:
         """The passages whose signs differ least from the vector's. It reads only memory, so any thread may call it."""
@@ -166,7 +169,13 @@ class Index:
 
 def quote(text: str) -> str:
     """Text as an FTS5 phrase, in which nothing is syntax."""
-    return '"' + text.replace('"', '""') + '"'
+    return '"' + text.replace('"', '""').replace("\x00", " ") + '"'
+
+
+def cosines(first: Vectors, second: Vectors) -> Vectors:
+    """Each row of one against each of the other. `@` would wake BLAS's threads, to spin on the model's cores."""
+    products: Vectors = np.einsum("id,jd->ij", first, second)
+    return products
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -60,6 +62,8 @@ def catch_up(path: Path, blobs: Blobs) -> list[str]:
                 _add_shard(db, name, read_shard(blobs, name))
             except (StoreError, NotFoundError) as error:
                 faults.append(f"Part of the library was not searched: {error}")
+            except (zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+                faults.append(f"Part of the library was not searched: {blobs.locate(name)} is damaged ({error}).")
         return faults
 
 
@@ -155,7 +159,7 @@ def _passage_columns(embedded: Embedded) -> Iterator[tuple[str, str, str]]:
     """The words of each passage. An item's first also carries its title, its links and where it came from."""
     issue = embedded.issue
     subject = issue.subject  # goes with the first item alone, which is what it is nearly always about
-    for item, vectors in zip(issue.items, np.bincount(embedded.owners), strict=False):
+    for item, vectors in zip(issue.items, Counter(embedded.owners).values(), strict=False):
         # A shard may have been cut by other rules than today's; then the text is shared out among its vectors.
         cuts = [start for start, _ in spans(item)]
         starts = [cuts[place * len(cuts) // vectors] for place in range(vectors)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from newsdigest.embeddings import Vectors
-from newsdigest.search.index import Index, Numbers, unit
+from newsdigest.search.index import Index, Numbers, cosines, unit
 from newsdigest.search.retrieval import Retrieved
 from newsdigest.search.words import Keyword
 
@@ -17,15 +17,18 @@ CANDIDATES = 300  # from the top of the fused list
 
 # What the model may read for one query, in characters. It is most of a search's time.
 READING = 6500
-READS_PER_ITEM = 3
+READS_PER_ITEM = 2
+TITLE_READ = 100
 
-COVERAGE_WEIGHT = 0.25
+COVERAGE_WEIGHT = 0.3
 VERBATIM_WEIGHT = 0.5
 ALIGNMENT_WEIGHT = 2.0
 
-CLOSE_ALIGNMENT = 0.42
-CLOSE_SIMILARITY = 0.6
+CLOSE_MEANING = 0.40
+NAME_HANDICAP = 0.35
+CLOSE_SIMILARITY = 0.6  # enough by itself, as it must be for a passage that was not read
 FULL_COVERAGE = 0.95
+NAME_SAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Evidence:
     coverage: float = 0.0  # the share of the query's words that it holds, by rarity
     verbatim: bool = False  # whether it holds the whole query as written
     named: bool = True  # whether its item holds every name in the query
+    name_share: float = 0.0  # how much of the query is names
     alignment: float = 0.0  # word by word; only the likeliest passages are read for it
     required: bool = False  # whether it satisfies a query that is all conditions
 
@@ -47,16 +51,20 @@ class Evidence:
 
     @property
     def close(self) -> bool:
-        """The same kind of news about someone else is near in meaning, and still not what was asked for."""
         if self.required or self.verbatim or self.coverage >= FULL_COVERAGE:
             return True
-        return self.named and (self.alignment >= CLOSE_ALIGNMENT or self.similarity >= CLOSE_SIMILARITY)
+        # The same news about someone else is near in meaning, and so is other news about the same people.
+        # So the names must be there, and the more of the query they are, the nearer the whole must be.
+        meaning = (self.similarity + ALIGNMENT_WEIGHT * self.alignment) / (1 + ALIGNMENT_WEIGHT)
+        handicap = NAME_HANDICAP * self.name_share
+        return self.named and (meaning >= CLOSE_MEANING + handicap or self.similarity >= CLOSE_SIMILARITY + handicap)
 
 
 def rerank(index: Index, retrieved: Retrieved, align: Aligner) -> list[Evidence]:
     """The best passage of each item, best first."""
     likeliest = sorted(_cheap_evidence(index, retrieved), key=lambda each: -each.score)
-    texts = _worth_reading(index, likeliest)
+    # Nothing else would overtake a passage that has the query as written.
+    texts = _worth_reading(index, [each for each in likeliest if each.verbatim] or likeliest)
     weights = {word.word: word.weight for words in retrieved.keywords for word in words}
     aligned = dict(zip(texts, align(weights, list(texts.values())).tolist(), strict=True))
     read = [replace(each, alignment=aligned[each.passage]) if each.passage in aligned else each for each in likeliest]
@@ -77,10 +85,13 @@ def _cheap_evidence(index: Index, retrieved: Retrieved) -> list[Evidence]:
     similarity = _blend(_similarities(index, windows, retrieved.vectors), len(passages))
     coverage = _blend([_coverage(windows, words) for words in retrieved.keywords if words], len(passages))
     named = np.ones(len(passages), np.bool_)
-    for name in _names(retrieved.keywords[0] if retrieved.keywords else []):
-        named &= np.isin(index.layout.item[passages], index.layout.item[name.passages])
+    own_words = retrieved.keywords[0] if retrieved.keywords else []
+    names = [word for word in own_words if _is_name(index, word)]
+    name_share = sum(name.weight for name in names) / sum(word.weight for word in own_words) if names else 0.0
+    for name in names:
+        named &= np.isin(index.layout.item[passages], index.layout.item[name.passages], kind="table")
     return [
-        Evidence(passage, near, covered, passage in retrieved.verbatim, has_names)
+        Evidence(passage, near, covered, passage in retrieved.verbatim, has_names, name_share)
         for passage, near, covered, has_names in zip(
             passages.tolist(), similarity, coverage, named.tolist(), strict=True
         )
@@ -88,14 +99,15 @@ def _cheap_evidence(index: Index, retrieved: Retrieved) -> list[Evidence]:
 
 
 def _similarities(index: Index, windows: Numbers, queries: Vectors) -> list[Vectors]:
-    """Neighbours count for half, as a sentence often leans on them for its subject."""
-    distinct, places = np.unique(windows, return_inverse=True)
-    before, own, after = index.vectors(distinct)[places.reshape(windows.shape)]
-    return list(queries @ unit(own + (before + after) / 2).T)
+    """A sentence often leans on its neighbours or on the item's lead for its subject, so those count for half."""
+    wanted = np.vstack([windows, np.searchsorted(index.layout.item, index.layout.item[windows[1]])])
+    distinct, places = np.unique(wanted, return_inverse=True)
+    before, own, after, lead = index.vectors(distinct)[places.reshape(wanted.shape)]
+    return list(cosines(queries, unit(own + (before + after + lead) / 2)))
 
 
 def _coverage(windows: Numbers, words: list[Keyword]) -> Vectors:
-    held = np.array([np.isin(windows, word.passages).any(axis=0) for word in words], np.float32)
+    held = np.array([np.isin(windows, word.passages, kind="table").any(axis=0) for word in words], np.float32)
     weights = np.array([word.weight for word in words], np.float32)
     shares: Vectors = weights @ held / weights.sum()
     return shares
@@ -107,9 +119,13 @@ def _blend(scores: list[Vectors], size: int) -> list[float]:
     return blended
 
 
-def _names(words: list[Keyword]) -> list[Keyword]:
-    """The capitalised words. If all are, it is a title or a habit, and tells nothing."""
-    return [word for word in words if word.word != word.word.lower() and len(word.word) > 2]
+def _is_name(index: Index, keyword: Keyword) -> bool:
+    """It has a capital, and the library mostly writes it with one. Initials such as "AI" are often spelt out."""
+    word = keyword.word
+    if len(word) < 3 or not word[0].isalpha() or word == word.lower():
+        return False
+    sample = index.texts(keyword.passages[:NAME_SAMPLE])
+    return sum(word.lower() in row["text"] for row in sample) <= len(sample) / 2
 
 
 def _worth_reading(index: Index, likeliest: list[Evidence]) -> dict[int, str]:
@@ -123,7 +139,8 @@ def _worth_reading(index: Index, likeliest: list[Evidence]) -> dict[int, str]:
         if each.passage in covered or reads[item] == READS_PER_ITEM:
             continue
         window = index.layout.window(each.passage)
-        texts[each.passage] = " ".join(f"{row['title']} {row['text']}".strip() for row in index.texts(window))
+        title = index.item_of(each.passage)["title"][:TITLE_READ]
+        texts[each.passage] = " ".join([f"{title}.", *(row["text"] for row in index.texts(window))])
         covered.update(window.tolist())
         reads[item] += 1
         if (left := left - len(texts[each.passage])) <= 0:

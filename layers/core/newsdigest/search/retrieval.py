@@ -9,12 +9,12 @@ from itertools import islice
 import numpy as np
 
 from newsdigest.embeddings import Embedder, Vectors
-from newsdigest.search.index import Index, Mask, Numbers
+from newsdigest.search.index import Index, Mask, Numbers, cosines
 from newsdigest.search.results import SubQuery
 from newsdigest.search.words import Keyword, keywords, spelt_so
 
 DEPTH = 150  # passages in each list
-SHORTLIST = 1000  # passages chosen by their signs, whose whole vectors are then compared
+SHORTLIST = 800  # passages chosen by their signs, whose whole vectors are then compared
 VERBATIM_TRIES = 2000
 SATURATION = 1.2  # BM25's k1
 FUSION = 60  # the constant of Cormack, Clarke and Buettcher's reciprocal rank fusion
@@ -59,7 +59,7 @@ def retrieve(index: Index, embedder: Embedder, searches: Sequence[SubQuery], all
             lists += [(f"lex: {text}", _by_bm25(index, found[-1], allowed)), (f"verbatim: {text}", as_written)]
         vectors, shortlists = pending.result()
     for search, vector, passages in zip(by_meaning, vectors, shortlists, strict=True):
-        order = np.argsort(-index.vectors(passages) @ vector, kind="stable")
+        order = np.argsort(-cosines(vector[None], index.vectors(passages))[0], kind="stable")
         lists.append((f"{search.type}: {search.query}", passages[order[:DEPTH]]))
     return Retrieved(lists, found, vectors, frozenset(exact))
 

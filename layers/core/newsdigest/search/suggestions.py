@@ -9,7 +9,7 @@ from newsdigest.search.results import Suggestion
 from newsdigest.search.words import LETTERS
 
 OFFERED = 5
-TRIED = 12
+TRIED_PER_SIZE = 10
 COUNTED = 100  # hits are counted this far
 
 
@@ -28,9 +28,14 @@ def suggest(query: Query, count: Callable[[Query], int]) -> tuple[Suggestion, ..
 
 def broader_queries(query: Query) -> list[tuple[Query, str]]:
     """Each with its reason: the fewer changes the earlier, and last the bare words."""
-    loosenings = [each for each in _loosenings(query) if query.rewrite(each.change) != query.rewrite(lambda same: same)]
-    sizes = range(1, len(loosenings))
-    plans = [*islice((plan for size in sizes for plan in combinations(loosenings, size)), TRIED - 2), loosenings]
+    loosenings, loosest = [], query.rewrite(lambda same: same)
+    for each in _loosenings(query):
+        if (looser := loosest.rewrite(each.change)) != loosest:
+            loosenings.append(each)
+            loosest = looser
+    # Every combination would be too many to try, so after the pairs come those that keep just one operator.
+    sizes = sorted({1, 2, len(loosenings) - 1, len(loosenings)} - {0, -1})
+    plans = [plan for size in sizes for plan in islice(combinations(loosenings, size), TRIED_PER_SIZE)]
     found: dict[Query, str] = {}
     for plan in plans:
         broader = query

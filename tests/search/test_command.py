@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+from newsdigest.library.issue import Item
+from tests.search.shelf import SIGNAL, shelve
+
+
+def test_json_has_the_promised_fields(library, cli):
+    found = cli("search", "--limit", 1, "--json", "--", "--max-batch auto").json
+    (hit,) = found["results"]
+    assert (found["close"], found["suggestions"]) == (True, [])
+    assert {name: hit[name] for name in ("message_id", "title", "url", "publication", "date")} == {
+        "message_id": "<1@signal.example>",
+        "title": "Larkspur releases Pipit-5.1",
+        "url": "https://larkspur.example/pipit",
+        "publication": "Signal Weekly",
+        "date": "2026-03-02T23:30:00+00:00",
+    }
+    assert "--max-batch" in hit["snippet"]
+
+
+def test_a_result_is_printed_with_its_source_and_link(library, cli):
+    assert cli("search", "from:zoe", "robots").out == (
+        "Orrery raises a Series C\n"
+        "  Zoë's Ledger, 2026-05-20\n"
+        "  Orrery raised $90 million to build warehouse robots.\n"
+        "  https://orrery.example\n\n"
+    )
+
+
+def test_the_output_says_when_nothing_matches_well(library, cli):
+    assert cli("search", "sourdough starter recipe").out.startswith("Nothing matches well.")
+
+
+def test_suggestions_are_printed_ready_to_paste(library, cli):
+    out = cli("search", "orrery robots before:2020").out
+    assert out.startswith("Nothing found.")
+    assert "  'orrery robots'\n      At any date (1 hit)" in out
+
+
+def test_explain_shows_each_stage(library, cli):
+    stages = cli("search", "--json", "--explain", "robots").json["explain"]
+    names = ["query", "expansion", "lex: robots", "verbatim: robots", "vec: robots", "fusion", "rerank"]
+    assert [stage["name"] for stage in stages] == names
+
+
+def test_mail_cannot_drive_the_terminal(space, cli):
+    shelve(
+        space,
+        replace(SIGNAL, items=(Item("Bell \x1b[2J", "Robots \x1b]0;owned\x07 \x01 here", "https://a.example/\x1b"),)),
+    )
+    out = cli("search", "--explain", "robots").out
+    assert "Robots" in out
+    assert not set(out) & set("\x1b\x07\x01")
+
+
+def test_a_long_query_is_refused_before_any_work(cli, home):
+    done = cli("search", "--json", "word " * 1000)
+    assert (done.status, done.json["error"]["type"]) == (2, "WRONG_USAGE")
+    assert not (home / "search").exists()
