@@ -175,8 +175,9 @@ def names_among(subject: str, results: Sequence[Result]) -> list[str]:
 
     runs = groupby(filter(None, map(bare, subject.split())), is_name)
     names = [" ".join(run) for named, run in runs if named]
-    versioned = re.findall(r"\b[a-z]{2,20} [a-z]?\d{1,2}(?:\.\d+)?(?=$|'| for\b| in\b)", subject)
-    versioned = [name for name in versioned if terms.versions(name.title())]
+    # Before a plural, a number is a count: "adds 3 tools".
+    numbered = re.findall(r"\b[a-z]{2,20} [a-z]?\d{1,2}(?:\.\d+)?+\b(?!%| [a-z]{2,20}s\b| [mb]illion)", subject)
+    versioned = [name for name in numbered if terms.versions(name.title())]
     return [name for name in names if name != "ai" and not any(name in each for each in versioned)] + versioned
 
 

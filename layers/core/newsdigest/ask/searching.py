@@ -26,7 +26,7 @@ def search_and_answer(space: Workspace, analysis: Analysis, turns: Sequence[Turn
     gathered = gather(sources, wanted)
     notes += gathered.notes
     reply = Reply(analysis, "", searched=tuple(gathered.searched), failed=tuple(gathered.failed))
-    if not (gathered.searched or gathered.failed):
+    if not (gathered.searched or gathered.failed or gathered.notes):
         return replace(reply, answer=_how_to_connect(space, analysis))
 
     if not analysis.entities:
@@ -83,7 +83,7 @@ def _answer(
 
 def _nothing_found(gathered: Gathered, suggestions: Sequence[str]) -> str:
     if not gathered.searched:
-        return "I could not answer, as no source could be reached."
+        return "I could not answer, as no source could be searched."
     return "\n".join(["I found nothing that answers that. You could try:", *(f"- {each}" for each in suggestions)])
 
 

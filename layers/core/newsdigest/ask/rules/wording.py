@@ -48,7 +48,7 @@ RECALLS = _either(
 NAVIGATES = _either(
     r"^(?:go to|take me to|navigate to|visit|browse to|pull up)\b",
     r"^open (?:up |the |that\b|this\b|it\b|its |number |link|source \d|[#\[\d]|https?:|\S{1,80}\.[a-z]{2})",
-    r"^open (?!source|weight|ai\b|model|router|claw)(?-i:[A-Z])(?:\S* ?){1,4}$(?<!\?)",
+    r"^open (?!source|weight|ai\b|model|router|claw)(?-i:[A-Z])\S*(?: \S+){0,3}$(?<!\?)",
     r"^(?:(?:give|send|show|get) me |what(?:'s| is) |where(?:'s| is) |do you have |is there )?(?:the |a |its )?"
     r"(?:link|url)\b(?: (?:to|for|of|please)\b|\W*$)",
     r"^where can i read (?:it|that|more)\b",
@@ -157,7 +157,7 @@ _FRAME = _either(
     r"(?= (?:about|on|in|from|with|to|around|for)\b|\W*$)",
     r"\b(?:please|recently|lately|currently|current|right now|at the moment|these days|so far|exactly|again"
     r"|instead|else)\b",
-    r"\bis it true\b",
+    r"\bis it true\b|\b(?:article|story|essay|blog post|post|(?:web ?|home ?)?page|website|link)\W*$",
 )
 # They may stand in a question without giving it a subject.
 _EMPTY = frozenset(

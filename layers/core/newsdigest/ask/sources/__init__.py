@@ -9,7 +9,7 @@ from functools import partial
 
 from newsdigest.ask.reply import Failure
 from newsdigest.ask.sources.mailbox import search_mailbox
-from newsdigest.ask.sources.search import Errand, Findings, NotConnectedError, Source, Wanted
+from newsdigest.ask.sources.search import Errand, Findings, PassedOverError, Source, Wanted
 from newsdigest.ask.sources.stored import search_digests, search_library
 from newsdigest.ask.untrusted import readable
 from newsdigest.config import default_home, load_settings
@@ -51,6 +51,7 @@ def gather(sources: Sequence[Source], wanted: Sequence[Wanted]) -> Gathered:
     started = time.monotonic()
     errands = {source: Errand(wanted) for source in sources}
     pending = {source: _start(source, errand) for source, errand in errands.items()}
+    gathered = Gathered([[] for _ in wanted])
     outcomes: dict[Source, Findings | Failure] = {}
     try:
         for source in sorted(sources, key=lambda source: source.timeout):
@@ -59,13 +60,14 @@ def gather(sources: Sequence[Source], wanted: Sequence[Wanted]) -> Gathered:
             except TimeoutError:
                 error = NewsdigestError(f"it did not answer within {source.timeout:g} s")
             errands[source].over.set()
-            if not isinstance(error, NotConnectedError):
+            if isinstance(error, PassedOverError):
+                gathered.notes.extend(error.args)
+            else:
                 outcomes[source] = _failure(source, error) if error else pending[source].result()
     finally:
         for errand in errands.values():
             errand.over.set()
 
-    gathered = Gathered([[] for _ in wanted])
     for source in filter(outcomes.__contains__, sources):
         if isinstance(outcome := outcomes[source], Failure):
             gathered.failed.append(outcome)

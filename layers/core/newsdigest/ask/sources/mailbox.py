@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from more_itertools import chunked
 
-from newsdigest.ask.sources.search import Errand, Findings, NotConnectedError, Result, Wanted, most_alike
+from newsdigest.ask.sources.search import Errand, Findings, PassedOverError, Result, Wanted, most_alike
 from newsdigest.errors import InputError
 from newsdigest.mail.message import RUN_HEADER, Message
 from newsdigest.mail.token import load_token
@@ -21,7 +21,7 @@ BODIES_READ = 6
 
 def search_mailbox(space: Workspace, all_mail: bool, errand: Errand) -> Findings:
     if not load_token(space.tables.tokens):
-        raise NotConnectedError
+        raise PassedOverError
     senders = load_senders(space.tables)
     scopes = [""] if all_mail else _newsletter_scopes(senders)
     if not scopes:

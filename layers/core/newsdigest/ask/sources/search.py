@@ -82,8 +82,8 @@ class Source:
     search: Callable[[Errand], Findings]
 
 
-class NotConnectedError(Exception):
-    """The source has not been set up, which is not a failure."""
+class PassedOverError(Exception):
+    """The source is not set up, or has no part in this search. That is no failure; a message becomes a note."""
 
 
 def plan(analysis: Analysis, now: datetime) -> list[Wanted]:

@@ -20,7 +20,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import TextContent
 
 from newsdigest.ask.sources import mapping
-from newsdigest.ask.sources.search import LIMIT, Errand, Findings, Result, Wanted, most_alike
+from newsdigest.ask.sources.search import LIMIT, Errand, Findings, PassedOverError, Result, Wanted, most_alike
 from newsdigest.ask.sources.sieve import sift
 from newsdigest.config import McpSource
 from newsdigest.errors import ConfigError, NewsdigestError
@@ -33,6 +33,8 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 def search_server(name: str, entry: McpSource, errand: Errand) -> Findings:
     """Returns as soon as the tool has answered, while the server is still being shut down."""
+    if not any(mapping.calls(entry, wanted, wanted.keywords) for wanted in errand.wanted):
+        raise PassedOverError(f"{name} was not searched, as the question names nothing to look for.")
     outcome: Future[Findings] = Future()
 
     def visit() -> None:

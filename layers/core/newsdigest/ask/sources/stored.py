@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from newsdigest.ask.sources.search import LIMIT, Errand, Findings, NotConnectedError, Result, Wanted, most_alike
+from newsdigest.ask.sources.search import LIMIT, Errand, Findings, PassedOverError, Result, Wanted, most_alike
 from newsdigest.ask.sources.sieve import sift
 from newsdigest.errors import NotFoundError
 from newsdigest.library.shards import FOLDER
@@ -20,7 +20,7 @@ MAIL = ("message", "email", "thread")
 
 def search_library(space: Workspace, errand: Errand) -> Findings:
     if not space.blobs.names(FOLDER):
-        raise NotConnectedError
+        raise PassedOverError
 
     def find(wanted: Wanted) -> list[Result]:
         query = wanted.query if wanted.query.parts else "in:anywhere"
@@ -48,7 +48,7 @@ def search_library(space: Workspace, errand: Errand) -> Findings:
 def search_digests(space: Workspace, errand: Errand) -> Findings:
     runs = [run for run in list_runs(space.tables.state) if run.subject and run.counts["stories"]]
     if not runs:
-        raise NotConnectedError
+        raise PassedOverError
     runs.sort(key=lambda run: run.end, reverse=True)
     stories = [story for run in runs[:DIGESTS_READ] for story in _stories(space, run)]
     # What a digest cannot be filtered by, the library can, so that is not worth a note.
