@@ -53,6 +53,15 @@ def test_an_issue_from_which_nothing_could_be_read_stays_and_is_named(gmail, wee
     assert "Issue 12, in pictures" in gmail.digests[0].text
 
 
+def test_a_new_ai_senders_receipt_is_checked_again_once_it_is_whole(gmail, openai, week, run):
+    text = "We are so glad to have readers like these along for the ride. " * 4 + "Your payment was declined."
+    sender = "Gradient Post AI <editor@gradientpost.example>"
+    notice = gmail.add(letter(sender, "A word from us", text, bulk=True), ago(days=1))
+
+    assert run()["outcomes"][notice] == "keep"
+    assert notice in gmail.body_reads
+
+
 def test_mail_that_stays_enters_no_prompt_and_no_shard(gmail, openai, week, run, space):
     run()
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from more_itertools import chunked
 
@@ -16,6 +17,7 @@ from newsdigest.pipeline.entry import Entry, entry_for, entry_for_unread
 from newsdigest.store.runs import Run
 from newsdigest.store.senders import Senders, save_verdicts
 from newsdigest.triage.decision import Decision
+from newsdigest.triage.issues import why_not_an_issue
 from newsdigest.triage.sort import sort_messages
 from newsdigest.workspace import Workspace
 
@@ -97,13 +99,15 @@ class Chunk:
         at_hand = [self._whole[id] for id in issues if id in self._whole]
         missing = [id for id in issues if id not in self._whole]
         self._whole.clear()
-        for fetched in (at_hand, self._mailbox.bodies(missing)):
-            for each in fetched:
-                if isinstance(each, Unread):
-                    self._entries[each.id] = entry_for_unread(each, issues[each.id])
-                else:
-                    reading = self._reader.submit(unless_unreadable, each.id, partial(self._read_issue, each))
-                    self._issues.append((replace(each, body=None), reading))
+        for each in chain(at_hand, self._mailbox.bodies(missing)):
+            if isinstance(each, Unread):
+                self._entries[each.id] = entry_for_unread(each, issues[each.id])
+            # One that was judged by its snippet may turn out, when whole, to be a receipt or a note.
+            elif not issues[each.id].body and (reason := why_not_an_issue(each, self._space.embedder)):
+                self._entries[each.id] = entry_for(each, "protected", reason)
+            else:
+                reading = self._reader.submit(unless_unreadable, each.id, partial(self._read_issue, each))
+                self._issues.append((replace(each, body=None), reading))
 
     def _read_issue(self, message: Message) -> Embedded:
         issue = replace(split_issue(message), gmail_id=message.id if self._run.source == "gmail" else None)

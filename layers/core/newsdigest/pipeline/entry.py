@@ -84,8 +84,7 @@ def plan(entry: Entry, mode: Mode, archive: Collection[str]) -> Entry:
     if entry.finding not in ("bulk", "other"):
         return entry
     if mode == "historical" or entry.finding not in archive:
-        why = "a historical run archives nothing" if mode == "historical" else "the archive setting leaves out bulk"
-        return replace(entry, reason=f"{entry.reason}; {why}") if entry.finding == "bulk" else entry
+        return entry
     if entry.starred:
         return held_back(entry, "starred")
     reason = entry.reason if entry.finding == "bulk" else f"the archive setting includes other mail ({entry.reason})"
