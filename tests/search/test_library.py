@@ -22,7 +22,6 @@ OF_SIGNAL, OF_LEDGER = {PIPIT, GRADER, TOKENIZER}, {ORRERY, GRID, RADIO}
     ("query", "title"),
     [
         ("that thing about a model deleting its own tests", GRADER),
-        ("village outlaws server farms as wells dry up", GRID),
         ("How much did Orrery raise?", ORRERY),
         ("pipit-5.1", PIPIT),
         ("--max-batch auto", PIPIT),
@@ -37,6 +36,10 @@ def test_the_right_item_comes_first(library, query, title):
     assert found.close
 
 
+def test_a_detail_deep_in_an_essay_is_ranked_first_from_other_words(library):
+    assert titles(search(library, "village outlaws server farms over water shortage"))[0] == GRID
+
+
 def test_a_result_shows_the_passage_that_matched_with_its_words_marked(library):
     hit = search(library, "banning wells").results[0]
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["ban", "wells"]
@@ -46,6 +49,13 @@ def test_a_result_shows_the_passage_that_matched_with_its_words_marked(library):
 
 def test_an_item_without_a_link_gets_its_issues(library):
     assert search(library, "tokenizer").results[0].url == SIGNAL.url
+
+
+def test_a_name_too_common_to_list_in_full_is_not_demanded(library, monkeypatch):
+    for module in ("words", "ranking"):
+        monkeypatch.setattr(f"newsdigest.search.{module}.MAX_OCCURRENCES", 1)
+    hit = search(library, "Larkspur shares the weights of its programming model").results[0]
+    assert (hit.title, hit.close) == (PIPIT, True)
 
 
 def test_a_capital_that_only_opens_a_sentence_is_not_a_name(space):

@@ -9,7 +9,7 @@ import numpy as np
 from newsdigest.embeddings import Vectors
 from newsdigest.search.index import Index, Numbers, cosines, unit
 from newsdigest.search.retrieval import Retrieved
-from newsdigest.search.words import Keyword
+from newsdigest.search.words import MAX_OCCURRENCES, Keyword
 
 Aligner = Callable[[Mapping[str, float], Sequence[str]], Vectors]
 
@@ -24,7 +24,7 @@ COVERAGE_WEIGHT = 0.3
 VERBATIM_WEIGHT = 0.5
 ALIGNMENT_WEIGHT = 2.0
 
-CLOSE_MEANING = 0.40
+CLOSE_MEANING = 0.41
 NAME_HANDICAP = 0.35
 CLOSE_SIMILARITY = 0.6  # enough by itself, as it must be for a passage that was not read
 FULL_COVERAGE = 0.95
@@ -124,6 +124,8 @@ def _is_name(index: Index, keyword: Keyword) -> bool:
     word = keyword.word
     if len(word) < 3 or not word[0].isalpha() or word == word.lower():
         return False
+    if len(keyword.passages) >= MAX_OCCURRENCES:
+        return False  # its earlier occurrences were not looked at, so it cannot be demanded
     sample = index.texts(keyword.passages[:NAME_SAMPLE])
     return sum(word.lower() in row["text"] for row in sample) <= len(sample) / 2
 
