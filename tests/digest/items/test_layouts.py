@@ -266,3 +266,34 @@ def test_a_line_that_every_paper_has_is_neither_its_title_nor_its_opening(split)
     assert [(item.title, item.text) for item in items] == [
         (title, f"{PROSE.strip()}\n\nAuthors: Ada Lo, Li Wu") for title in papers
     ]
+
+
+def test_a_field_that_runs_into_the_summary_goes_to_the_end(split):
+    paper = "<h3>{}</h3><p>Lab: Wobbleton Summary: The study finds that probes fail on long inputs.</p>"
+    items = split(html=paper.format("Probes at scale and length") + paper.format("More probes at any length")).items
+    assert items[0].text == "The study finds that probes fail on long inputs.\n\nLab: Wobbleton"
+
+
+@pytest.mark.parametrize("address", ["http://Z.AI", "https://tools.example/python/try_it.py"])
+def test_a_name_that_became_a_link_or_a_script_is_not_the_article(split, address):
+    text = f"## Z.AI raises $1 billion\n\nThe lab ({address}) wants chips.\n\n## Torvane buys Pinnock\n\nIt paid cash."
+    assert [item.url for item in split(text).items] == [None, None]
+
+
+def test_an_entry_with_a_title_stands_alone_though_it_lost_its_link(titles):
+    text = """
+        ## Quick hits
+
+        Halden launches Aurochs: It builds worlds. [ https://halden.example/a ]
+
+        Prices Spark a Debate: Users dislike the new limits on the cheapest plan.
+
+        Torvane raises $900 million: It makes chips. [ https://wire.example/t ]
+    """
+    assert len(titles(text)) == 3
+
+
+def test_an_author_above_a_title_is_part_of_no_item(split):
+    card = '<p><a href="https://blogs.example/@ada">Ada Quill</a></p><h2><a href="https://blogs.example/{0}">{0}</a></h2><p>{1}</p>'
+    html = card.format("Why probes fail at length", "They were trained on short inputs.") * 2
+    assert "Ada" not in repr(split(html=html).items)

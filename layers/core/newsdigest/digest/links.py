@@ -3,8 +3,10 @@
 import base64
 import json
 import re
+import zlib
 from collections.abc import Iterator
-from urllib.parse import SplitResult, unquote, urlsplit, urlunsplit
+from contextlib import suppress
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit, urlunsplit
 
 MAX_URL_LENGTH = 4000
 MAX_WRAPPINGS = 5  # a mail filter around a sender's tracker around a shortener makes three
@@ -29,7 +31,7 @@ SITE_PARAMETERS = {
     "campaign-archive.com": {"e"},
     "mailchi.mp": {"e"},
 }
-TARGET_PARAMETERS = {"url", "u", "q", "target", "to", "dest", "destination", "link", "redirect", "redirect_url"}
+TARGET_PARAMETER = re.compile(r"redirect(?:_?(?:ur[il]|to))?|dest(?:ination)?(?:_?url)?|target_?url", re.IGNORECASE)
 REDIRECT_HOST = re.compile(
     r"(?:links?|clicks?|clk|track(?:ing|er)?|trk|e?links?|email|e|t|l|r|url|ablinks?|redirect|cl)\d*[.-].*\..*"
     r"|(?:.*\.)?(?:list-manage\.com|sendgrid\.net|hubspotlinks\w*\.com|awstrack\.me|mandrillapp\.com|rs6\.net"
@@ -123,29 +125,34 @@ def _is_code(path: str) -> bool:
 
 def _targets(parts: SplitResult) -> Iterator[str]:
     """Everything in the link that may be the address it leads to."""
-    segments = parts.path.split("/")
-    for segment in segments:
-        if segment[:8].lower().startswith(("http:%2f", "https:%2", "http%3a%", "https%3a")):
-            yield unquote(segment)
-        elif segment.startswith(("aHR0c", "eyJ")):  # how "http" and '{"' begin in base64
-            yield from _decoded(segment)
-    if parts.hostname == "urldefense.com":
+    host, segments = parts.hostname or "", parts.path.split("/")
+    if host == "urldefense.com":
         yield urlunsplit(parts).partition("/__")[2].partition("__;")[0]
-    # A share button or an article's own parameter may hold an address too, so these count only on a redirect.
-    if parts.query and (_redirects(parts) or SHORT_REDIRECT_PATH.match(parts.path)):
-        for pair in parts.query.split("&"):
-            name, _, value = pair.partition("=")
-            if value.startswith("aHR0c"):
-                yield from _decoded(value)
-            elif name.lower() in TARGET_PARAMETERS:
-                yield unquote(value)
+    elif host == "urldefense.proofpoint.com":
+        yield unquote(dict(parse_qsl(parts.query)).get("u", "").replace("-", "%").replace("_", "/"))
+    elif host.endswith(".pstmrk.it") and len(segments) > 2 and "." in segments[2]:  # Postmark leaves out the scheme
+        yield f"http{'s' * segments[1].endswith('s')}://{unquote(segments[2])}"
+    for segment in segments:
+        yield from _decoded(segment)
+    # A share button, an archive or an article's own parameter may hold an address too. A redirect's is its target.
+    redirects = _redirects(parts) or bool(SHORT_REDIRECT_PATH.match(parts.path))
+    for name, _, value in (pair.partition("=") for pair in parts.query.split("&")):
+        if redirects or TARGET_PARAMETER.fullmatch(name):
+            yield from _decoded(value)
+    if redirects and (inner := WEB_ADDRESS.search(parts.path)):
+        yield urlunsplit(("", "", parts.path[inner.start() :], parts.query, parts.fragment))
 
 
-def _decoded(segment: str) -> Iterator[str]:
-    """An address in base64, bare or as a field of a JSON token."""
-    try:
-        text = base64.urlsafe_b64decode(unquote(segment).partition(".")[0] + "==").decode()
-        fields = json.loads(text) if text.startswith("{") else {"url": text}
-    except (ValueError, RecursionError):
-        return
-    yield from (value for name in ("url", "href", "e", "link") if isinstance(value := fields.get(name), str))
+def _decoded(value: str) -> Iterator[str]:
+    """An address that is percent-encoded, or in base64: bare, in a JSON token, or in a compressed query string."""
+    if value[:4].lower() == "http":
+        yield from (unquote(value), unquote(unquote(value)))
+    elif value.startswith(("aHR0c", "eyJ", "eJ")):  # how "http", '{"' and zlib's header begin in base64
+        for piece in unquote(value).split(".")[:2]:  # a signed token may have a header first
+            with suppress(ValueError, RecursionError, zlib.error):
+                data = base64.urlsafe_b64decode(piece + "==")
+                if piece.startswith("eJ"):
+                    fields = dict(parse_qsl(zlib.decompressobj().decompress(data, MAX_URL_LENGTH).decode()))
+                else:
+                    fields = json.loads(data) if data.startswith(b"{") else {"url": data.decode()}
+                yield from (field for field in fields.values() if isinstance(field, str))

@@ -2,37 +2,16 @@
 
 import re
 
+from newsdigest.digest.items import marks
 from newsdigest.digest.items.blocks import GUESSED, Block, length, with_sentences
 from newsdigest.digest.items.pitches import MAX_AD_LENGTH, PITCH, Sponsors, names, sells, spaced
-from newsdigest.digest.items.wording import ends_sentence, is_news, is_section_name, plain, sentences, undecorated
+from newsdigest.digest.items.wording import ends_sentence, is_news, is_section_name, plain, sentences
 
 MASTHEAD = 200  # characters of prose; a credit before this many is the issue's, not the next story's
 
-SPONSORED_BY = r"(?:sponsored|presented|brought to you) by"
-OUR = r"(?:our|today's|this week's)"
-LABELS = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?:[\w']+ ){{0,4}}?{SPONSORED_BY}:?(?: (.+))?",
-        r"(?:.{1,30} [|—–-] )?(?:together with|in partnership with|in collaboration with our sponsor):?(?: (.+))?",
-        rf"(?:an? )?(?:quick )?(?:message|word|note) from {OUR} (?:sponsor|partner)s?[:,]?(?: (.+))?",
-        r"a message from (?!the (?:editor|author|founder|ceo))(.+)",
-        r"(?:from |thanks to )?(?:our|today's|this week's|featured) (?:sponsor|partner)s?(?: ?[:,|–—-] ?(.+))?",
-        r"(?:sponsor(?:ed|s|ship)?|advertisement|ad|advertorial|promoted|partner)(?: ?[:|–—-] ?(.+))?",
-        r"(?:sponsor(?:ed)?|partner|paid) (?:content|post|message|spotlight|links?|section)(?: ?[:|–—-] ?(.+))?",
-    )
-)
-# As a line of its own in capitals, this is a label. In a sentence it describes a product.
-SHOUTED_LABEL = re.compile(r"(?:POWERED|SUPPORTED) BY:?(?: (.+))?")
-MAY_BE_LABEL = re.compile(r"sponsor|partner| by\b|together with|message from|advert|\bad\b|promoted|paid ")
-TAG = re.compile(
-    r"[(\[] ?(?:sponsor(?:ed)?(?: by [^)\]]{1,40}| content| post| link)?|ad|advertisement|promoted) ?[)\]]"
-    r"|#(?:ad|sponsored)\b|[|·•–—-] sponsor(?:ed)?$"
-    r"|^\W{0,4}(?:sponsor(?:ed)?(?: message)?|advertisement|ad|from our (?:sponsor|partner)s?)(?::| [|–—-])"
-)
 CREDIT = re.compile(
     r"(?:\b(?:this|today's|our)(?: [\w']+){0,2} (?:issue|edition|newsletter|post|episode|e-?mail|digest|briefing|week)"
-    rf" (?:is|was) (?:{SPONSORED_BY}|(?:supported|made possible|powered) by)|^\W{{0,3}}{SPONSORED_BY}"
+    rf" (?:is|was) (?:{marks.SPONSORED_BY}|(?:supported|made possible|powered) by)|^\W{{0,3}}{marks.SPONSORED_BY}"
     r"|\b(?:our|today's|this week's) sponsor\b(?:,|:| is| this week,?(?: is)?)?"
     r"|\bthanks? (?:you )?to(?= .{1,40} for (?:sponsoring|partnering))"
     r"|^(?=.{1,40} (?:sponsors|sponsored|is sponsoring) (?:this|today's) ))"
@@ -62,7 +41,7 @@ def drop_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block],
         takes_back = False
         if section := PAID_SECTION.match(block.text):
             sponsors.paid_sections.add(section[1])
-        elif (credited := _label(block)) is not None:
+        elif (credited := marks.label(block)) is not None:
             name = sponsors.add(credited)
             takes_back = above is not None and _labels_what_precedes(block, name, above, blocks[end : end + 1])
             if not takes_back:
@@ -74,7 +53,7 @@ def drop_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block],
             takes_back = (
                 above is not None and (disclosed or length(blocks[end : end + 30]) > 1500) and _ends_in_ad(kept)
             )
-        elif _is_tagged(block) or (starred and _is_starred(block)):
+        elif marks.is_tagged(block) or (starred and marks.is_starred(block)):
             only_text = bool(above and above.rank) and not block.depth and _ends_section(blocks, end)
             if _is_title(block) or (len(block.text) < 120 and not ends_sentence(block.text) and not _signs(block)):
                 end = _end_of_ad(blocks, index, "") if not block.depth else end
@@ -91,41 +70,6 @@ def drop_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block],
         sponsors.urls.update(link.url for ad in blocks[index:end] for link in ad.links)
         index, after_ad = end, True
     return kept, sponsors
-
-
-def _label(block: Block) -> str | None:
-    """If this line is a label, the sponsor that it names, which may be nobody."""
-    if len(block.text) > 80 or block.quoted or not MAY_BE_LABEL.search(block.text.lower()):
-        return None
-    text = undecorated(block.text).strip("*[]()—–-_ :.").replace("’", "'")
-    found = next(filter(None, (pattern.fullmatch(text) for pattern in (*LABELS, SHOUTED_LABEL))), None)
-    if not found:
-        return None
-    name = found[1] or ""
-    # "Together with two universities, it..." and "The talk was presented by Ada." are sentences.
-    wordy = len(name.split()) > 5 or ", " in name or (" " in name and name[0].islower() and name[:4] != "our ")
-    reported = re.search(r"\b(?:was|were|study|research|bill|paper|talk) (?:sponsored|presented)", text.lower())
-    return None if wordy or reported else name
-
-
-def _is_tagged(block: Block) -> bool:
-    if block.links and block.links[0].paid and len(block.text) < 700 and (block.rank or block.depth or block.lead):
-        return True
-    edges = (block.text if len(block.text) < 260 else f"{block.text[:200]} {block.text[-60:]}").lower()
-    if "sponsor" not in edges and "promoted" not in edges and not re.search(r"ad(?:vertisement)?\b", edges):
-        return False
-    return bool(TAG.search(edges)) and "(AD)" not in block.text  # in capitals, it abbreviates something
-
-
-def _is_starred(block: Block) -> bool:
-    """Some lists mark their ads with an asterisk, which a note explains."""
-    return "*" in (
-        block.text[0],
-        block.text[-1],
-        block.text[len(block.lead) :][:1],
-        block.lead[-1:],
-        block.text.partition(":")[0][-1:],
-    )
 
 
 def _prose(block: Block, above: Block | None) -> int:
@@ -187,7 +131,9 @@ def _end_of_labelled(blocks: list[Block], at: int, name: str, in_masthead: bool)
     end = _end_of_ad(blocks, at if heads else start, name)
     ad = blocks[start:end]
     # "Together with" may name its sponsor only in a logo. "Sponsored" is always about what comes next.
-    if not ad or not (name or label.text.lower().rstrip(": ").endswith((" with", " by"))):
+    if not ad or not (
+        name or label.text.lower().rstrip(": ").endswith((" with", " by", " avec", " par", " mit", " von", " por"))
+    ):
         return end
     named, news = any(names(block, name) for block in ad), is_news(ad[0].text)
     if in_masthead and not (heads and not news and any(block.linked for block in ad)):
@@ -217,7 +163,7 @@ def _end_of_ad(blocks: list[Block], start: int, name: str) -> int:
 
 def _is_more_of_ad(blocks: list[Block], at: int, first: Block, name: str) -> bool:
     block = blocks[at]
-    if is_section_name(block.text) or _label(block) is not None or 0 < block.depth <= first.depth:
+    if is_section_name(block.text) or marks.label(block) is not None or 0 < block.depth <= first.depth:
         return False
     if block.parted or block.certain:
         return False

@@ -14,6 +14,7 @@ INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u034f\u180e\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\u2800\u3164\ufeff\U000e0000-\U000e007f]|\u200d(?![\u2600-\u27bf\U0001f300-\U0001faff])"
 )
+SMALL_PRINT = re.compile(r"/(?:unsubscribe|opt-?out|preferences|advertise|sponsor(?:ship)?)(?:[/?]|$)")
 PAID_LINK = re.compile(
     r"[?&]utm_(?:(?:medium|source|campaign|content|term)=(?:[^&]{0,60}[-_+.])?(?:sponsor(?:ed|ships?)?|advertorial)"
     r"|medium=(?:[^&]{0,60}[-_+.])?(?:paid[a-z]{0,12}|cp[cm]|affiliates?|ads?))(?![a-z])|[?&]_bhiiv=opp_",
@@ -27,6 +28,11 @@ class Link:
     label: str  # empty where the text does not say which words were linked
     tracker: bool = False
     paid: bool = False  # its parameters said that it is an advertisement
+
+    @property
+    def small_print(self) -> bool:
+        """Whether it leads to the list's own settings or rate card, which tells a footer in any language."""
+        return bool(SMALL_PRINT.search(self.url))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +78,6 @@ def with_sentences(block: Block, remaining: list[str]) -> Block:
 
 def with_blurb(title: Block, blurb: Block) -> Block:
     """One entry of a list, from a title on a line of its own and the line under it."""
-    joint = " " if title.text.endswith((":", ".", "?", "!")) else ": "
+    joint = " " if title.text.endswith((":", ".", "?", "!")) or blurb.text.startswith(("—", "–")) else ": "
     text, linked = f"{title.text}{joint}{blurb.text}", title.linked or blurb.linked
     return replace(title, text=text if blurb.text else title.text, links=title.links + blurb.links, linked=linked)

@@ -7,6 +7,7 @@ from itertools import dropwhile, pairwise
 from newsdigest.digest.items.blocks import Block, length, with_sentences
 from newsdigest.digest.items.wording import (
     ends_sentence,
+    is_chatty,
     is_news,
     is_section_name,
     keywords,
@@ -25,7 +26,8 @@ ON_THE_WEB = r"(?:online|in (?:a |your |the )?(?:browser|app)|on the web)"
 HOUSEKEEPING = phrases(
     # The small print
     r"unsubscribe(?= here| from (?:this|these|our|all)| at any| ?[|·.:_]|$)|(?:to|or|please) unsubscribe(?! from)",
-    r"se désabonner|abmelden|darse de baja|stop (?:receiving|getting) (?:e-?mails|this|these)",
+    r"se dés(?:abonner|inscrire)|abmelden|abbestellen|darse de baja|cancelar (?:la |tu )?suscripción",
+    r"vous recevez ce(?:tte|t)?|sie erhalten diese[n]?|recibes este|stop (?:receiving|getting) (?:e-?mails|this|these)",
     rf"you(?:'re| are)? (?:receiv|gett|got)\w* (?:this|these) (?:{ISSUE}|because)|this {ISSUE} was sent",
     r"you(?:'re| are) (?:currently a (?:free|paid)|reading a plain|subscribed to)|how you receive these",
     r"(?:manage|update|change) (?:your )?(?:e-?mail |subscription )(?:preferences|settings)",
@@ -35,8 +37,9 @@ HOUSEKEEPING = phrases(
     r"safe sender|to your (?:contacts list|address book)|opt[ -]in/out|estimated reading time",
     # Goodbyes
     r"thank(?:s| you)(?: so much)? for (?:reading|being here|subscribing)|until next (?:time|week)",
-    r"see you (?:next|tomorrow|soon|in the next)|that(?:'s| is) (?:all|it) for (?:today|this|now)|that's a wrap",
-    r"is a (?:staff|senior|contributing) (?:writer|editor) at|our mission is to build|for readers like you",
+    r"see you (?:next|tomorrow|soon|in the next)",
+    r"that(?:'s| is) (?:all|it|the news) for (?:today|this|now)|that's a wrap",
+    r"is a (?:staff|senior|contributing) (?:writer|editor) at|our mission is to|for readers like you",
     # Pleas to subscribe, pay, share or answer
     r"reader-supported|consider (?:becoming a|subscribing|sponsoring|supporting|a paid subscription)",
     r"support(?:ing)? (?:my|our|this) work|(?:your|every) (?:support|subscription) (?:means|helps|keeps)",
@@ -46,10 +49,11 @@ HOUSEKEEPING = phrases(
     r"my (?:paid|premium) (?:subscri|member)\w+|go paid|subscribers get (?:all|full)",
     r"upgrade (?:to (?:paid|read)|your subscription|(?:today|now)\W*$)",
     rf"forwarded (?:this {ISSUE}|to you)|(?:share|forward|send) (?:this|our) {ISSUE}|tell your friends",
-    r"share (?:it|them) (?:with|across) (?:your (?:friends|social)|one|a friend)|follow (?:us|me) on",
+    r"share (?:it|them) (?:with|across) (?:your (?:friends|social)|one|a friend)|(?:follow (?:us|me)|say hi)\W{1,4}on",
     r"your referrals?|your referral link|you currently have \d+ referrals?|copy (?:and|&) paste this link",
     rf"(?:how (?:was|did you like)|what did you think of) (?:today's|this (?:{ISSUE}|new format))",
-    rf"if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}|suggestions,? (?:or )?feedback|your feedback is",
+    rf"customi[sz]e this {ISSUE}|if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}"
+    rf"|suggestions,? (?:or )?feedback|your feedback is",
     r"reach out to (?:me|us)|(?:reply|respond) to this e-?mail|just hit reply",
     # Its own advertising
     r"advertise with (?:us|me)|(?:partner|work) with us\W*$",
@@ -58,7 +62,7 @@ HOUSEKEEPING = phrases(
     r"partner's link|we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)",
 )
 SIGNATURE = re.compile(
-    r"©|\(c\) \d{4}|copyright (?:©|\d{4})|(?:written|curated|published|sent) by |--$"
+    r"©|\(c\) \d{4}|copyright (?:©|\d{4})|(?:written|curated|published|sent) by |(?:made|built) with .{0,9}by |--$"
     r"|.{0,60}\b\d{1,6} [\w .]{2,40}"
     r"\b(?:st|street|ave|avenue|rd|road|drive|blvd|highway|suite|pmb)\b.{0,60}(?:\d{5}|usa)"
 )
@@ -82,7 +86,6 @@ CONTENTS = re.compile(
     r"|today's (?:menu|agenda|lineup|topics|issue|edition)"
     r"|(?:next|this) week (?:in|on) (?!ai\b)[\w ]{3,30}|coming up)\W{0,3}"
 )
-PERSONAL = phrases("you|your|we|our|us|i|my|me|here")
 TEASER = re.compile(r"\W{0,4}plus[:,] (?!.*\. ).{1,150}", re.IGNORECASE)
 MAX_CONTENTS_LINE = 170
 
@@ -198,7 +201,10 @@ def _is_menu(block: Block) -> bool:
 
 def _is_boilerplate(block: Block) -> bool:
     text = plain(block.text)
-    return bool(HOUSEKEEPING.search(text) or (len(text) < 200 and SIGNATURE.match(text, 1))) or _is_menu(block)
+    small_print = any(link.small_print for link in block.links) and not is_news(block.text)
+    if len(text) < 200 and (small_print or SIGNATURE.match(text, 1)):
+        return True
+    return bool(HOUSEKEEPING.search(text)) or _is_menu(block)
 
 
 def _beside_boilerplate(block: Block) -> list[str]:
@@ -207,7 +213,7 @@ def _beside_boilerplate(block: Block) -> list[str]:
     rest = [part for part in parts if not HOUSEKEEPING.search(plain(part))]
     if len(rest) == len(parts):
         return []
-    impersonal = [part for part in rest if len(part) > 30 and not PERSONAL.search(plain(part))]
+    impersonal = [part for part in rest if len(part) > 30 and not is_chatty(part)]
     informs = rest[:1] == parts[:1] or any(is_news(part) or re.search(r"\d", part) for part in impersonal)
     if len(block.text) > 800 or (informs and sum(map(len, impersonal)) > 0.6 * len(block.text)):
         return rest

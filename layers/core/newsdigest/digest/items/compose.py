@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from newsdigest.digest.items.blocks import Link, length
 from newsdigest.digest.items.outline import Piece
 from newsdigest.digest.items.titles import says_little, title_and_text
-from newsdigest.digest.items.wording import ends_sentence, is_news, keywords, share, topics
+from newsdigest.digest.items.wording import ends_sentence, is_chatty, is_news, keywords, share, topics
 from newsdigest.digest.links import is_personal
 from newsdigest.library.issue import Item
 
@@ -15,7 +15,7 @@ LONG_READ = 1500
 A_NAME = re.compile(r"[a-z,] (?!AI\b|I\b)[A-Z]|\d")
 NOT_AN_ARTICLE = re.compile(
     r"/(?:subscribe|signup|sign-up|upgrade|login|account|authors?|intent|sharer?|feedback|app-link|@[^/]*$)(?:[/.]|$)"
-    r"|\.(?:png|jpe?g|gif|webp)$"
+    r"|/[^/]+\.(?:png|jpe?g|gif|webp|svg|py|sh|json|ya?ml|csv|zip)$"
 )
 SOCIAL_SITES = {"x.com", "twitter.com", "linkedin.com", "bsky.app", "threads.net", "instagram.com", "wikipedia.org"}
 
@@ -39,10 +39,17 @@ def compose(pieces: list[Piece], subject: str, issue_url: str | None) -> tuple[I
         # An essay is not about the first thing that it cites.
         essay = piece.kind in ("essay", "introduction") or (is_lead and len(text) > 3 * LONG_READ)
         own_words = essay and not (piece.heading and piece.heading.links)
-        url = issue_url if own_words and (issue_url or len(text) > LONG_READ) else _best_link(piece, links, title)
+        digresses = bool(issue_url) and len(text) > LONG_READ
+        url = (
+            issue_url
+            if own_words and (issue_url or len(text) > LONG_READ)
+            else _best_link(piece, links, title, digresses)
+        )
         urls = [link.url for link in links if not link.tracker] or [link.url for link in links]
         urls.sort(key=lambda other: other != url)
         prominence = _prominence(piece, title, len(text), len(items), subject_topics)
+        if piece.kind == "introduction" and len(pieces) > 1 and _only_introduces(text, headings):
+            prominence = 0  # it is kept for search, but is no story
         if title and text:
             items.setdefault((title, text), Item(title, text, url, tuple(dict.fromkeys(urls)), prominence))
     return tuple(items.values())
@@ -54,7 +61,7 @@ def _is_aside(piece: Piece) -> bool:
     if piece.heading:
         return False
     first = piece.body[0]
-    if is_news(first.text):
+    if is_news(first.text) and not (piece.kind == "introduction" and not linked and is_chatty(first.text)):
         return False
     if piece.kind == "introduction":
         return size < HELLO or not any(A_NAME.search(block.text) and ends_sentence(block.text) for block in piece.body)
@@ -72,20 +79,37 @@ def _is_hello(piece: Piece) -> bool:
     return standing and not any(block.linked or is_news(block.text) for block in piece.body)
 
 
-def _best_link(piece: Piece, links: list[Link], title: str) -> str | None:
+def _only_introduces(text: str, headings: list[set[str]]) -> bool:
+    """Whether an introduction is small talk or a preview of the headings below, rather than a story without one."""
+    opening = keywords(text[: 2 * HELLO])
+    return (is_chatty(text) and not is_news(text)) or any(len(opening & heading) > 1 for heading in headings)
+
+
+def _best_link(piece: Piece, links: list[Link], title: str, digresses: bool) -> str | None:
+    """A text that `digresses` cites other things too, so a link in it must show that it is on the subject."""
     first = piece.heading or piece.body[0]
     titled = first.links[:1] if piece.heading or first.lead_linked else ()
     buttons = {block.links[-1] for block in piece.body if block.button and block.links}
     said = keywords(title)
 
+    def matches(link: Link) -> int:
+        return len(said & keywords(f"{link.label} {'' if link.tracker else link.url.replace('.', ' ')}"[:300]))
+
+    def is_about(link: Link) -> bool:
+        parts = urlsplit(link.url)
+        # Mail clients make a link of any name with a dot in it.
+        accidental = parts.scheme == "http" and not parts.path.strip("/") and parts.netloc.lower() in title.lower()
+        if accidental or NOT_AN_ARTICLE.search(parts.path):
+            return False
+        return not digresses or link in buttons or matches(link) > 1
+
     def merit(link: Link) -> tuple[bool, float]:
         parts = urlsplit(link.url)
         aside = ".".join((parts.hostname or "").split(".")[-2:]) in SOCIAL_SITES or not parts.path.strip("/")
-        matches = len(said & keywords(f"{link.label} {'' if link.tracker else parts.path}"[:300]))
         placed = 4 * (link in titled) + 1.5 * (link in buttons) + (link is links[0])
-        return not link.tracker, placed + min(matches, 3) / 2 - 2 * aside
+        return not link.tracker, placed + min(matches(link), 3) / 2 - 2 * aside
 
-    candidates = [link for link in links[:40] if link in titled or not NOT_AN_ARTICLE.search(urlsplit(link.url).path)]
+    candidates = [link for link in links[:40] if link in titled or is_about(link)]
     return max(candidates, key=merit).url if candidates else None
 
 

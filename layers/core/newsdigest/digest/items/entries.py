@@ -3,7 +3,7 @@
 import re
 
 from newsdigest.digest.items.blocks import Block, length
-from newsdigest.digest.items.wording import ends_sentence, is_news, is_story_part, leans_back, undecorated
+from newsdigest.digest.items.wording import ends_sentence, is_chatty, is_news, is_story_part, leans_back, undecorated
 
 RUN_IN = re.compile(r"([^\s:][^:]{2,110}?): (?=[^\sa-z]|[a-z]{1,3}[A-Z])")
 SHOUTED = re.compile(r"([^a-z]{12,160}?) [—–-] ")
@@ -32,12 +32,14 @@ def split_list(body: list[Block]) -> tuple[list[Block], list[list[Block]]]:
     introduction: list[Block] = []
     entries: list[list[Block]] = []
     labelled = False
-    for block in body:
+    for block, following in zip(body, [*body[1:], Block("")], strict=False):
         if _is_label(block):
             labelled = True
             continue
         if entries:
             starts = labelled or block.parted or _starts_entry(block, entries[-1][0], bare)
+        elif run_in(following) and not (block.linked or block.lead or block.depth or run_in(block)):
+            starts = is_news(block.text) and not is_chatty(block.text)  # or else a tagline, over titled entries
         else:
             starts = not bulleted or _announces(block) or (block.depth > 0 and not block.text[0].islower())
         if starts:
@@ -67,6 +69,8 @@ def _starts_entry(block: Block, first: Block, bare: bool) -> bool:
         return bool(first.depth) or _announces(block) or block.linked
     if run_in(first) and len(first.text) > 600:  # a long post with a title, and then what people said of it
         return _announces(block) and bool(run_in(block))
+    if not first.depth and min(len(run_in(first).split()), len(run_in(block).split())) > 2:
+        return True  # each has a title, though it may have lost its link
     alike = bare and ends_sentence(block.text) == ends_sentence(first.text)
     stands_alone = (block.linked or alike) and not leans_back(block.text) and not first.text.endswith(":")
     return _announces(block) or (stands_alone and not first.depth)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from newsdigest.digest.items.blocks import Block, make_link, tidy, with_blurb
-from newsdigest.digest.items.styles import Style, hidden_selectors, read_style
+from newsdigest.digest.items.marks import SPONSORED_BY
+from newsdigest.digest.items.styles import Style, alike, hidden_selectors, read_style
 from newsdigest.digest.items.wording import ends_sentence, undecorated, vocabulary
 from newsdigest.mail.markup import parse_html
 
@@ -19,9 +20,10 @@ BLOCK_TAGS = vocabulary(
     "h1 h2 h3 h4 h5 h6"
 )
 HEADING_SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h5": 16, "h6": 16}
+COLOUR_ATTRIBUTES = {"color": "color", "bgcolor": "background"}
 MAX_HEADING_LENGTH = 200
 SMALLEST_READABLE = 4  # pixels
-SPONSOR_LOGO = re.compile(r"(?:sponsored|presented|brought to you) by |together with ", re.IGNORECASE)
+SPONSOR_LOGO = re.compile(rf"{SPONSORED_BY} |together with ", re.IGNORECASE)
 
 
 class Look(NamedTuple):
@@ -43,7 +45,7 @@ class Look(NamedTuple):
 
     @property
     def camouflaged(self) -> bool:
-        return bool(self.colour) and self.colour == self.background
+        return alike(self.colour, self.background)
 
 
 Run = tuple[str, Look]
@@ -105,13 +107,9 @@ def _paragraphs(markup: str, hidden: list[str]) -> list[list[Run]]:
                 runs.append((text, look))
         elif tag not in UNSEEN_TAGS:
             attributes = node.attributes
-            declared = attributes.get("style") or ""
+            declared = _declared(attributes, unshown)
             style = styles.get(declared) or styles.setdefault(declared, read_style(declared))
-            if (
-                style.hidden
-                or "hidden" in attributes
-                or (unshown and not style.display and _named(attributes, unshown))
-            ):
+            if style.hidden or "hidden" in attributes:
                 hidden.append(node.text(separator=" "))
                 continue
             if tag == "img" and SPONSOR_LOGO.match(alt := attributes.get("alt") or ""):
@@ -129,14 +127,17 @@ def _paragraphs(markup: str, hidden: list[str]) -> list[list[Run]]:
     return [*paragraphs, runs]
 
 
-def _named(attributes: dict[str, str | None], selectors: set[str]) -> bool:
-    classes = (attributes.get("class") or "").split()
-    return f"#{attributes.get('id')}" in selectors or any(f".{name}" in selectors for name in classes)
+def _declared(attributes: dict[str, str | None], unshown: dict[str, str]) -> str:
+    """A node's style, weakest first: its old-fashioned attributes, what a style sheet hides it by, and its own."""
+    declared = [f"{rule}:{attributes[name]}" for name, rule in COLOUR_ATTRIBUTES.items() if attributes.get(name)]
+    if unshown:
+        selectors = [f".{name}" for name in (attributes.get("class") or "").split()] + [f"#{attributes.get('id')}"]
+        declared += [unshown[selector] for selector in selectors if selector in unshown]
+    return ";".join([*declared, attributes.get("style") or ""])
 
 
 def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Style) -> Look:
     size = HEADING_SIZES.get(tag, look.size)
-    painted = "bgcolor" in attributes or "background" in attributes
     return Look(
         size=size * style.scale if style.size is None else style.size,
         bold=(look.bold or tag in ("b", "strong")) if style.bold is None else style.bold,
@@ -146,7 +147,7 @@ def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Sty
         entry=look.entry,
         quoted=look.quoted or tag in ("blockquote", "pre", "figcaption"),
         colour=style.colour or ("" if tag == "a" else look.colour),
-        background=style.background or ("unknown" if painted else look.background),
+        background=style.background or ("unknown" if "background" in attributes else look.background),
     )
 
 

@@ -36,6 +36,7 @@ CREDIT = re.compile(
 )
 # A link blog's entries: "Link 2026-01-13 Title:", or "Title - 2026-01-13".
 DATED = re.compile(r"[A-Za-z]{3,9} \d{4}-\d\d-\d\d(?: (.{1,200}?):?)?|(.{10,200}) - \d{4}-\d\d-\d\d")
+PROFILE = re.compile(r"https?://[^/]+/@[^/]+")
 MARKER = re.compile(r"[▸►•‣◦] ?")
 READING_TIME = re.compile(r"\(\d+ min(?:ute)? (?:read|video|listen)\)$", re.IGNORECASE)
 
@@ -70,7 +71,7 @@ def _fold(blocks: list[Block]) -> list[Block]:
         if bare is None or (block.quoted and len(bare) > 2 and not CREDIT.search(bare)):
             pass
         elif last and (_is_button(block, bare, following) or (block.links and not bare)):
-            links = (last.links + block.links)[:MAX_LINKS]
+            links = (*last.links, *(link for link in block.links if not link.small_print))[:MAX_LINKS]
             kept[-1] = replace(last, links=links, linked=True, button=last.button or bare)
             continue
         elif last and COUNTER.fullmatch(bare):
@@ -78,6 +79,8 @@ def _fold(blocks: list[Block]) -> list[Block]:
             continue
         elif not any(map(str.isalnum, bare)):
             parted = parted or len(block.text) > 2
+            continue
+        elif following.rank and _is_author(block):
             continue
         elif (BYLINE.fullmatch(bare) or CREDIT.search(bare)) and not (block.rank > 17 and len(bare.split()) > 2):
             numbered = bare.isdigit() and len(bare) < 3
@@ -90,6 +93,12 @@ def _fold(blocks: list[Block]) -> list[Block]:
             kept.append(replace(block, parted=True) if parted else block)
         parted = numbered = False
     return kept
+
+
+def _is_author(block: Block) -> bool:
+    """A name above a title, linked to its owner's profile."""
+    named = block.lead_linked and block.links and not block.depth and len(block.text) < 70
+    return bool(named and PROFILE.fullmatch(block.links[0].url)) and not ends_sentence(block.text)
 
 
 def _certain(block: Block) -> Block:
@@ -133,6 +142,8 @@ def _is_title(block: Block, above: Block, following: Block, marked_up: bool) -> 
         return False
     if len(following.text) < PROSE and not ends_sentence(following.text) and not FIELD.match(following.text):
         return False
+    if all(line.lead_linked and not line.is_link for line in (block, following)):
+        return False  # two lines of a list
     if block.is_link and len(block.text.split()) > 2 and (not following.is_link or FIELD.match(following.text)):
         return True
     return not marked_up and not _in_list(block, above, following)

@@ -19,8 +19,11 @@ PITCH = phrases(
     r"register (?:now|today|here|for free)|enroll (?:now|today|here|for free)|apply (?:now|today|here)",
     r"request (?:an|your) invitation|subscribe today|join us (?:at|on|for|in)",
     r"we(?:'re| are)? host(?:ing)? (?:\w+ ){0,3}(?:events?|workshops?|webinars?)",
-    r"applications are now open here|this week's episode of|listen to the latest episode|arrives in your inbox",
-    r"watch the recording|check out (?:our |the )?job openings|looking for (?:[\w ]{1,20} )?(?:alpha|beta) testers",
+    r"this week's episode of|listen to the latest episode|arrives in your inbox|watch the recording",
+    r"check out (?:our |the )?job openings|looking for (?:[\w ]{1,20} )?(?:alpha|beta) testers",
+    r"join (?:my|our)|register for (?:this|our)|i(?:'m| am) an? (?:\w+ and )?affiliate|applications are now open",
+    # These are offers only where they open a sentence.
+    r"(?:(?<=^ )|(?<=[^\w,] ))(?:get unlimited access|save \d+%|for a limited time(?=:)|offer ends|upgrade to pro)",
     r"our (?:on-demand|upcoming|free|new) (?:webinar|course|workshop)|is a paid advertisement",
     r"i (?:provide|offer) (?:\w+ )?consulting|you(?:'d| would) like to (?:meet|sponsor|advertise)",
 )
@@ -30,9 +33,18 @@ SALES_TALK = phrases(
 HOUSE_HEADING = re.compile(
     r"(?:(?:ai |featured |top |latest |new |open )?(?:jobs?|roles|positions)(?: board| openings| opportunities)?"
     r"|who's hiring|classifieds?|(?:today's|about the|meet the) authors?|about (?:us|me)|games?|trivia|feedback"
-    r"|(?:upcoming )?(?:events|workshops|webinars)|(?:a |today's )?(?:quick poll.{0,30}|poll)|refer a friend"
-    r"|referrals?|(?:shameless )?plug|(?:work|partner|advertise) with us)\W{0,3}"
+    r"|(?:upcoming )?(?:events|workshops|webinars)|(?:a |today's )?(?:quick poll.{0,30}|poll)"
+    r"|refer a friend|share the \w+"
+    r"|referrals?|(?:shameless )?plug|(?:work|partner|advertise) with us"
+    r"|how(?: did|'d| are) we do(?:ing)?(?: today| this week)?|rate (?:this|today's) \w+|what did you think"
+    r"|(?:(?:our|more|other) )+newsletters|newsletters|(?:the )?(?:puzzles?|quiz|crossword)(?: section)?)\W{0,3}"
 )
+# What comes before the publication's own name in a plea.
+PLEA = re.compile(
+    r"(?:more )?from|share|sponsor|support|join|follow|(?:listen|subscribe) to|"
+    r"(?:partner|advertise|work) (?:with|in|at)"
+)
+JOB_BOARD = re.compile(r"https?://(?:jobs|careers|(?:job-)?boards|apply)\.")
 JOB_TITLE = phrases("manager|engineer|architect|specialist|scientist|director|analyst|designer|head of|intern")
 
 
@@ -61,6 +73,8 @@ def is_ad(blocks: list[Block], sponsors: Sponsors) -> bool:
         return False
     links = [link for block in blocks for link in block.links]
     if size < MAX_AD_LENGTH:
+        if _is_own_plea(title, sponsors) or (links and JOB_BOARD.match(links[0].url) and not is_news(title)):
+            return True
         if links and (links[0].paid or (links[0].url in sponsors.urls and not is_news(title))):
             return True
         for name in sponsors.names:
@@ -75,11 +89,16 @@ def is_ad(blocks: list[Block], sponsors: Sponsors) -> bool:
 def is_house_heading(title: str, sponsors: Sponsors) -> bool:
     """Whether this heads the publication's own business: jobs, polls, its products, a teaser for its paid part."""
     title = undecorated(title)
-    text, name = plain(title).strip(), sponsors.publication.lower()
-    own = tuple(f"{words} {name}" for words in ("from", "more from", "share"))
-    return (
-        bool(HOUSE_HEADING.fullmatch(text)) or text.startswith(own) or title.startswith(tuple(sponsors.paid_sections))
-    )
+    standing = HOUSE_HEADING.fullmatch(plain(title).strip()) or title.startswith(tuple(sponsors.paid_sections))
+    return bool(standing) or _is_own_plea(title, sponsors)
+
+
+def _is_own_plea(title: str, sponsors: Sponsors) -> bool:
+    """Such as "Sponsor The Letter" or "The Letter is hiring"."""
+    name, said = (spaced(text).removeprefix(" the ").strip() for text in (sponsors.publication, title))
+    before, named, _ = f"{said} ".partition(f" {name} ")
+    hiring = said.startswith((f"{name} is hiring", f"{name.partition(' ')[0]} is hiring"))
+    return hiring or bool(named and PLEA.fullmatch(before.removesuffix(" the")))
 
 
 def without_pitches(body: list[Block]) -> list[Block]:

@@ -8,13 +8,17 @@ LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})(px|pt|r?em|%|)")
 PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "rem": 16, "em": 16, "%": 0.16}
 OFF_SCREEN = -500  # pixels
 COLOUR_NAMES = {"white": "#ffffff", "black": "#000000"}
+HEX = re.compile(r"#[0-9a-f]{6}")
 RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,([\d.]{1,6}))?\)")
-SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
+COMMENT = re.compile(r"/\*[^*]{0,200}\*/")
+SIMPLE_SELECTOR = re.compile(r"(?:(?:html|body) )?[a-z]*([.#][\w-]+)")
+CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\((?:[5-9]\d|100)%\)|scale[xy]?\(0\)")
+SAME_COLOUR = 8  # of 255, in each channel
 
 
 class Style(NamedTuple):
     hidden: bool
-    display: str  # if set, it outweighs a style sheet
+    display: str
     size: float | None  # in pixels
     scale: float  # of the parent's size, where that is how the size was given
     bold: bool | None
@@ -23,9 +27,9 @@ class Style(NamedTuple):
 
 
 def read_style(declarations: str) -> Style:
-    pairs = (pair.partition(":") for pair in "".join(declarations.lower().split()).split(";"))
+    pairs = (pair.partition(":") for pair in "".join(COMMENT.sub("", declarations).lower().split()).split(";"))
     rules = {name: value.removesuffix("!important") for name, _, value in pairs}
-    size, weight = rules.get("font-size", ""), rules.get("font-weight", "")
+    size, weight = rules.get("font-size") or rules.get("font", "").partition("/")[0], rules.get("font-weight", "")
     pixels = _pixels(size)
     relative = pixels is not None and size.endswith(("em", "%")) and not size.endswith("rem")
     return Style(
@@ -41,33 +45,50 @@ def read_style(declarations: str) -> Style:
     )
 
 
-def hidden_selectors(sheets: Iterable[str]) -> set[str]:
-    """The classes and ids that are hidden on every screen. Rules inside @media hold only on some."""
-    found = set()
+def hidden_selectors(sheets: Iterable[str]) -> dict[str, str]:
+    """The classes and ids that are hidden on every screen, and how. Rules inside @media hold only on some."""
+    found: dict[str, str] = {}
     for sheet in sheets:
         depth, before, selectors = 0, "", ""
         for token in re.split(r"([{}])", sheet):
             if token == "{":
                 depth, selectors = depth + 1, before if depth == 0 else ""
             elif token == "}":
-                if depth == 1 and selectors and read_style(before).hidden:
+                if depth == 1 and selectors and (declared := _if_hiding(before)):
                     simple = (SIMPLE_SELECTOR.fullmatch(s.rpartition("*/")[2].strip()) for s in selectors.split(","))
-                    found |= {selector[1] for selector in simple if selector}
+                    found |= {selector[1]: declared for selector in simple if selector}
                 depth = max(depth - 1, 0)
             else:
                 before = token
     return found
 
 
+def _if_hiding(declarations: str) -> str:
+    style = read_style(declarations)
+    return declarations if style.hidden or style.size == 0 else ""
+
+
+def alike(colour: str, other: str) -> bool:
+    """Whether text in one colour is lost on the other."""
+    if not (HEX.fullmatch(colour) and HEX.fullmatch(other)):
+        return bool(colour) and colour == other
+    return all(
+        abs(a - b) <= SAME_COLOUR for a, b in zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    )
+
+
 def _hides(rules: dict[str, str]) -> bool:
     if rules.get("display") == "none" or rules.get("visibility") in ("hidden", "collapse"):
         return True
     measured = {name: pixels for name, value in rules.items() if (pixels := _pixels(value)) is not None}
-    clipped = rules.get("overflow") == "hidden"
+    clipped = "hidden" in (rules.get("overflow"), rules.get("overflow-y"))
     return (
         measured.get("opacity", 1) < 0.06
+        or any(CLIPPED_AWAY.fullmatch(rules.get(name, "")) for name in ("clip", "clip-path", "transform"))
         or (clipped and any(measured.get(side, 9) <= 1 for side in ("height", "max-height", "width", "max-width")))
-        or any(measured.get(offset, 0) < OFF_SCREEN for offset in ("left", "top", "text-indent", "margin-left"))
+        or any(
+            measured.get(offset, 0) < OFF_SCREEN for offset in ("left", "right", "top", "text-indent", "margin-left")
+        )
     )
 
 

@@ -27,6 +27,7 @@ NUMBERING = re.compile(r"(?:\d{1,2}[.)]|#\d{1,2}:?|\[[\d.]{1,4}\]|[*•]) +")
 ANNOTATION = re.compile(
     r" ?[(\[](?:\d+ min(?:ute)?s?(?: \w+)?|github repo|website|video|pdf|link|paper|activity: \d+)[)\]]", re.IGNORECASE
 )
+RUN_ON_SUMMARY = re.compile(r" (?:Summary|Abstract|TL;?DR): ")  # after another field, on the same line
 CLAUSE_END = re.compile(r", (?=[a-z]+ing |which |with |while |but |so |per |via |an? |the |after )|; | ?[—–] | - | \(")
 PHRASE_END = re.compile(r",? (?=(?:that|which|while|with|after|by|to|for|in|and) )")
 # In a title in capitals, any other word this short is taken for an acronym.
@@ -71,6 +72,8 @@ def says_little(piece: Piece, title: str) -> bool:
 
 def _substance_first(paragraphs: list[str]) -> list[str]:
     """Move a strapline or a line such as "Authors: ..." to the end, and take "Summary:" off the opening."""
+    if paragraphs and FIELD.match(paragraphs[0]) and (summary := RUN_ON_SUMMARY.search(paragraphs[0], 0, 250)):
+        paragraphs = [paragraphs[0][summary.end() :], *paragraphs[1:], paragraphs[0][: summary.start()]]
     start = next((at for at, text in enumerate(paragraphs[:4]) if not _is_strapline(text)), 0)
     paragraphs = paragraphs[start:] + paragraphs[:start]
     label = FIELD.match(paragraphs[0]) if paragraphs else None

@@ -29,7 +29,7 @@ SECTION_WORDS = vocabulary(
     "reads reading watching listening models funding deals fundraising miscellaneous misc elsewhere else highlights "
     "highlight picks recommendations recs trending developments happenings subreddit tutorials articles "
     "videos podcasts tweets library spotlight announcements products finds random web horn nutshell "
-    "icymi missed dives tidbits snippets"
+    "icymi missed dives tidbits snippets classifieds"
 )
 SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
     "ai ml llm tech top quick more other new latest this last week week's weekly today today's daily day big also "
@@ -53,13 +53,15 @@ CONNECTIVES = vocabulary(
 )
 # The parts of one story, as many publications label them.
 STORY_PART = re.compile(
-    r"(?:why (?:it|this|that) matters|why (?:you should|we) care|how it works|(?:the )?details|what's (?:new|next)"
+    r"(?:why (?:it|this|that) matters(?: \w+){0,3}|why (?:you should|we) care|how it works"
+    r"|(?:the )?details|what's (?:new|next)"
     r"|what happened|(?:the )?(?:big picture|bottom line|takeaways?|context|results?)|between the lines|our take"
     r"|key (?:\w+ )?(?:features|points|takeaways|insights?|findings|details|facts|results)|summary|tl;?dr"
     r"|zoom (?:in|out)|yes,? but|go deeper|read more|sources?|background|conclusions?"
     r"|step \d+|step[- ]by[- ]step|pro tip|update"
     r"|final thoughts|references|footnotes)(?: ?[:?–—-]|$)"
 )
+CHATTY = phrases("you|your|we|our|us|i|my|me|here|let's")
 
 
 def plain(text: str) -> str:
@@ -126,6 +128,11 @@ def is_news(text: str) -> bool:
         if word.endswith((".", ":", "?")) or word in ("is", "are", "was", "were", "that", "the", "of", "we", "I"):
             break
     return False
+
+
+def is_chatty(text: str) -> bool:
+    """Whether the writer speaks of themselves or to the reader."""
+    return bool(CHATTY.search(plain(text)))
 
 
 def leans_back(text: str) -> bool:
