@@ -76,7 +76,7 @@ def test_prominence_ranks_and_the_readers_interests_outweigh_it():
 
 
 def test_a_name_that_other_publications_bring_up_lifts_its_story():
-    aside = Item("Why small music models matter", "They run anywhere. " * 25 + "Look at Linnetfold.")
+    aside = Item("Why small music models matter", "They run anywhere. " * 25 + "Linnetfold has a toy for lullabies.")
     toy = replace(LULLABIES, text=f"{LULLABIES.text} Parents can buy Linnetfold now.")
     shown = titles(compose(issue("Ledger", PIPES, toy), issue("Gossip", aside)))
     assert shown.index(LULLABIES.title) < shown.index(PIPES.title)
@@ -126,3 +126,56 @@ def test_memory_does_not_grow_with_a_long_job(monkeypatch):
     monkeypatch.setattr(composing, "WINDOW", 50)
     monkeypatch.setattr(composing, "LEADERS", 40)
     assert peak(12) < 2.5 * peak(3)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        Item("What a week it has been", "We could hardly keep up with it all.", prominence=0),
+        Item("Chips Get Dearer, Toys Learn Songs, Pipes Get Found", "It was a busy week.", prominence=1),
+    ],
+)
+def test_an_introduction_to_the_other_items_is_no_story(opening):
+    assert opening.title not in titles(compose(issue("Ledger", opening, FUNDING, PIPES, LULLABIES)))
+
+
+def test_a_second_take_on_a_release_joins_its_story():
+    text = "A language model that reads more tokens at once changes how a law firm files its papers. " * 15
+    digest = compose(issue("Ledger", RELEASE), issue("Essayist", Item("What Pipit 5.1 means for lawyers", text)))
+    assert [(story.title, len(story.sources)) for story in digest.stories] == [(RELEASE.title, 2)]
+
+
+def test_a_large_round_in_a_list_outranks_a_paper_and_a_how_to_that_lead():
+    paper = Item(
+        "Sparse probes for long inputs", "This paper introduces a probe that scales to long inputs.", prominence=0.7
+    )
+    guide = Item("How to tidy your prompts", "Keep each in a file, and test it whenever it changes.", prominence=0.9)
+    digest = compose(issue("Papers", paper), issue("Tips", guide), issue("Ledger", replace(FUNDING, prominence=0.15)))
+    assert titles(digest)[0] == FUNDING.title
+
+
+def test_what_asks_the_reader_to_sign_up_ranks_below_what_does_not():
+    pitch = replace(LULLABIES, text=f"{LULLABIES.text} Sign up to hear it.", prominence=0.7)
+    assert titles(compose(issue("Ledger", pitch, PIPES)))[0] == PIPES.title
+
+
+def test_two_long_pieces_in_one_issue_are_two_stories():
+    text = "At its conference, Torvane showed chips for {} and said that customers are waiting. " * 40
+    pieces = [Item(f"Torvane's new chips for {use}", text.replace("{}", use)) for use in ("robots", "satellites")]
+    assert len(compose(issue("Ledger", *pieces)).stories) == 2
+
+
+def test_two_features_from_one_company_in_one_publication_are_two_stories():
+    headlines = (
+        "Loomcraft enables running agents on any machine while steering them from your phone",
+        "Loomcraft enables agents to attach demos and screenshots to pull requests for review",
+    )
+    aside = Item("Toys that sing", "Parents, like Loomcraft, want them offline.")
+    assert (
+        len(
+            compose(
+                *(issue("Daily", Item(title, title), day=n) for n, title in enumerate(headlines)), issue("Other", aside)
+            ).stories
+        )
+        == 3
+    )

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from newsdigest.config import Settings
+from newsdigest.digest.model import minutes
 from newsdigest.digest.render import render_digest
 from newsdigest.library.issue import Item
 from newsdigest.llm import Llm
@@ -191,3 +192,15 @@ def test_prompts_and_cost_are_bounded_however_much_mail_there_is(openai, llm, us
     assert len(digest.stories) == 35 and not digest.notes
     assert len(openai.prompts) < 90_000 and usage.cost_usd < 0.08
     assert [call.schema for call in openai.calls] == ["Selection", *["Drafts"] * 5, "Survey"]
+
+
+def test_a_wordy_model_is_cut_to_five_minutes_from_the_bottom_up(llm, openai):
+    def wordy(data):
+        padding = {"why": "it is so " * 5, "caveat": "so they say " * 4}
+        drafts = write(data)["stories"]
+        return {"stories": [draft | padding | {"summary": f"{draft['summary']} " * 2} for draft in drafts]}
+
+    openai.answers["Drafts"] = wordy
+    digest = compose(*crowd(40), llm=llm, role="engineer", products=["Tidewatch"])
+    assert minutes(digest.stories, digest.overview) == 5
+    assert digest.stories[0].why and digest.stories[19].summary and not digest.stories[19].why

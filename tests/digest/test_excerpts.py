@@ -87,3 +87,61 @@ def test_any_item_makes_a_story_that_can_be_sent_and_remembered(title, text):
     digest = compose(odd)
     assert digest.stories[0].title in render_digest(digest, FOOTER).subject or len(digest.stories[0].title) > 90
     assert not compose(odd, earlier=[digest.memory]).stories
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Reminder: the live call is on Friday. Members can send questions about pipes in advance.\n\n",
+        "If you've been following radar, you know that buried pipes are a mess.",
+        "Ada Quill returns to the podcast today!",
+        "Last time we covered how radar maps the ground.",
+    ],
+)
+def test_housekeeping_and_warming_up_are_not_a_summary(opening):
+    assert story_of(replace(PIPES, text=f"{opening} {PIPES.text}")).summary == PIPES.text
+
+
+def test_a_summary_does_not_start_with_a_reference_to_what_it_left_out():
+    text = f"We never knew where to dig. Burrowlight now maps pipes by radar to close that gap. {PIPES.text}"
+    assert story_of(replace(PIPES, text=text)).summary == PIPES.text
+
+
+@pytest.mark.parametrize(
+    ("details", "summary"),
+    [
+        (
+            ", a radar that shows road crews the gas mains under them",
+            "A radar that shows road crews the gas mains under them.",
+        ),
+        (
+            " (its third product) in a deal with four of the largest cities",
+            "In a deal with four of the largest cities.",
+        ),
+    ],
+)
+def test_a_long_sentence_is_parted_into_a_title_and_a_summary(details, summary):
+    sentence = f"Burrowlight Systems launched Molehill{details}"
+    story = story_of(Item(sentence, f"{sentence}."))
+    assert (story.title, story.summary) == ("Burrowlight Systems launched Molehill", summary)
+
+
+def test_a_sentence_is_not_parted_before_it_has_said_anything():
+    sentence = "The pipe mapping firm Burrowlight, a spin-out of two universities, raised $40 million on Monday"
+    assert story_of(Item(sentence, f"{sentence}.")).title == sentence
+
+
+def test_an_opening_that_tells_the_news_replaces_teasers():
+    news = "Burrowlight will map the buried gas pipes of Lisbon by radar"
+    teaser = Item("Going underground", f"{news}. Work starts in May.")
+    other = Item(
+        "What lies beneath", "Lisbon wants its buried gas pipes mapped, and we hear Burrowlight has the radar."
+    )
+    assert story_of(teaser, other).title == news
+
+
+def test_a_link_that_spells_out_another_subject_is_not_the_storys():
+    aside = replace(PIPES, url="https://blog.example/introducing-voice-memos-for-every-meeting")
+    assert (
+        story_of(aside, replace(PIPES, url=None), url="https://letters.example/42").url == "https://letters.example/42"
+    )

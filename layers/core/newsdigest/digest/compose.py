@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from newsdigest.config import Settings
@@ -12,13 +12,14 @@ from newsdigest.digest.grouping import REACH, group_mentions
 from newsdigest.digest.likeness import Likeness
 from newsdigest.digest.memory import Memory, remember
 from newsdigest.digest.mention import Mention, mentions_in
-from newsdigest.digest.model import MAIN_STORIES, STORIES, Digest, Overview
+from newsdigest.digest.model import MAIN_STORIES, MINUTES, STORIES, Digest, Overview, Story, minutes
 from newsdigest.digest.ranking import Candidate, Interests, by_score, scored, varied
 from newsdigest.embeddings import Embedder
 from newsdigest.library.passages import Embedded
 from newsdigest.llm import Llm
 
 WINDOW = 5000  # mentions grouped at once: about twice a heavy week, whose issues' order therefore never matters
+IN_FULL = 8  # stories that are never cut for time
 LEADERS = 150  # stories carried from one window to the next
 
 
@@ -43,7 +44,7 @@ def compose_digest(
     stories += [quote_story(candidate, brief=True) for candidate in briefs]
     overview = editor.survey(stories, shown) if editor else Overview()
     return Digest(
-        stories=tuple(stories),
+        stories=_in_time(stories, overview),
         unique_stories=dict(sorted((found.unique + _unique(ranked)).items())),
         memory=remember(shown),
         overview=overview,
@@ -51,6 +52,18 @@ def compose_digest(
         repeats=found.repeats,
         notes=tuple(editor.notes) if editor else (),
     )
+
+
+def _in_time(stories: list[Story], overview: Overview) -> tuple[Story, ...]:
+    """While it is too long a read, the last stories give up why they matter, and then the last become briefs."""
+    places = range(min(len(stories), MAIN_STORIES) - 1, IN_FULL - 1, -1)
+    for place in places:
+        if minutes(stories, overview) > MINUTES:
+            stories[place] = replace(stories[place], why="")
+    for place in places:
+        if minutes(stories, overview) > MINUTES:
+            stories[place] = replace(stories[place], summary="", caveat="", brief=True)
+    return tuple(stories)
 
 
 @dataclass

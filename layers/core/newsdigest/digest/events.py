@@ -5,7 +5,7 @@ import re
 _KINDS = {
     "release": r"launch\w*|releas\w+|introduc\w+|unveil\w*|ship(?:s|ped)|debut\w*|open[- ]?sourc(?:es|ed)"
     r"|roll(?:s|ed) out|arrives|is (?:here|out)|adds",
-    "advice": r"how to|guide|tutorial|tips|^using",
+    "advice": r"how to|guide|tutorial|tips|^using|101|basics|explained",
     "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo",
     "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
     "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned"
@@ -20,7 +20,7 @@ _KINDS = {
 }
 _KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
 _OTHER_NEWS = re.compile(
-    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|closes|lands|secures|took|takes)\b",
+    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|close[sd]|lands|secures|took|takes)\b",
     re.IGNORECASE,
 )
 _DEVELOPMENT = re.compile(

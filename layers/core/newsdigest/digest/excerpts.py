@@ -4,53 +4,67 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
 
 from more_itertools import unique_everseen
 
-from newsdigest.digest import events, terms
+from newsdigest.digest import events, headlines, terms
+from newsdigest.digest.articles import story_link
 from newsdigest.digest.grouping import centre
-from newsdigest.digest.mention import Group, Mention
+from newsdigest.digest.mention import OPENING, Group, Mention
 from newsdigest.digest.model import Story
-from newsdigest.digest.prose import clip, is_web_link, sentences, without_references
+from newsdigest.digest.prose import clip, sentences, without_references
 from newsdigest.digest.ranking import Candidate
 
 MAX_EXCERPT = 240
 STRETCH = 1.3  # one sentence may run this far over a limit, rather than be cut
 MAX_BRIEF = 110  # title and excerpt together
-MAX_LINK = 1000
 QUOTABLE = 8  # mentions in which an excerpt is looked for
+TEASER = 2.5  # an opening replaces a title if it has this many times more of what the sources share
 STARTS = 14  # sentences into an item at which an excerpt may start
 
 # The writer speaking to subscribers, rather than about the story.
 _GREETING = re.compile(
     r"(?:hi|hey|hello|dear|greetings|howdy|welcome|happy \w+day|good (?:morning|afternoon|evening)|thanks for"
-    r"|thank you|reminder|p\.?s|read more|click here)\b",
+    r"|thank you|read more|click here|learn more|sign up|register|subscribe|upgrade to|get started)\b",
     re.IGNORECASE,
 )
+_NOTICE = re.compile(r"(?:reminder|housekeeping|programming note|p\.?s)\b", re.IGNORECASE)  # to its paragraph's end
 _PITCH = re.compile(
     r"\b(?:please subscribe|subscribe (?:now|here|today)|your subscription"
     r"|(?:becom\w+ an?|our|my) (?:\w+ )?subscribers?|(?:this|today['’]s|my|our) newsletter)\b",
     re.IGNORECASE,
 )
+# The publication's own affairs, and an essay's warming up.
+_CHAT = re.compile(
+    r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’](?:ve|ll)|y['’]all|[Ll]et['’]s"
+    r"|[Ll]ast time|[Tt]he (?:podcast|pod|post|show))\b"
+    r"|^(?:If you|Imagine|Picture|Think|(?:Here|That)['’]s|First off|Don['’]t)\b|\B@\w|[?!:]$"
+)
 _LABEL = re.compile(
     r"^(?:\[[A-Z ]{3,20}\]|Summary|Driving the \w+|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE
 )
-_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|That|These|Those|But|And|So|Also|However|Instead|Then|Yet)\b")
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]ou['’]ve|Let['’]s|subscribers|Last time)\b|\B@\w|\?$")
+_LEANS_BACK = re.compile(
+    r"^(?:It|Its|In it|They|Their|He|She|That|But|And|So|Also|However|Instead|Then|Yet|Both|As a|The same)\b"
+    r"|\b(?i:this(?! (?:week|month|year|paper|work|research|study|report))|these|those)\b|\bthat(?: \w+)?[.,]"
+)
+_SAID = re.compile(r"(?:in|with|after|for|to|at|by|as) ")  # may go on from a title, as "that" and "and" may not
 _WHOLE = re.compile(r"[.!?…。！？][\"”’)]?$")
 
 
 def quote_story(candidate: Candidate, *, brief: bool = False) -> Story:
     mentions = best_first(candidate.mentions)
-    title = mentions[0].title
+    title = _title(mentions, brief)
     if not brief:
-        summary = excerpt(candidate, MAX_EXCERPT)
-    else:  # a title of a few words seldom says what happened
-        summary = excerpt(candidate, MAX_BRIEF - len(title)) if len(title) < 30 else ""
+        summary = excerpt(candidate, MAX_EXCERPT, title)
+    else:  # a title of a few words seldom says what happened, but half a sentence says no more
+        summary = excerpt(candidate, MAX_BRIEF - len(title), title) if len(title) < 30 else ""
+        summary = "" if summary.endswith("…") or _CHAT.search(summary) else summary
     return Story(
         title=title,
         summary=summary,
-        url=_link(mentions),
+        url=story_link(mentions),
         sources=tuple(unique_everseen((mention.source for mention in mentions), key=lambda s: s.message_id)),
         follow_up=bool(candidate.told),
         brief=brief,
@@ -74,56 +88,85 @@ def best_first(group: Group) -> list[Mention]:
     return sorted(group, key=lambda mention: (-merit(mention), mention.order))
 
 
-def excerpt(candidate: Candidate, limit: int) -> str:
+def excerpt(candidate: Candidate, limit: int, title: str = "") -> str:
     """The run of sentences that best adds to the title. It is empty if the sources say no more than that."""
     mentions = best_first(candidate.mentions)[:QUOTABLE]
     core, lead = _core(candidate.mentions), mentions[0]
+    title = title or lead.title
+    said, news = frozenset(terms.words(title)), " ".join(candidate.news).casefold()
 
-    def merit(mention: Mention, start: int, run: list[str]) -> float:
-        text = " ".join(run)
-        words = frozenset(terms.words(text))
+    def on_subject(text: str) -> float:
+        """The share of the title's words that it has, up to a half: beyond that it only repeats them."""
+        return min(0.5, len(said.intersection(terms.words(text))) / (len(said) + 1))
+
+    def merit(mention: Mention, start: int, run: list[_Sentence]) -> float:
+        text, first = " ".join(sentence.shown for sentence in run), run[0]
         return (
-            _weight(words - lead.title_words, core)
-            + 0.5 * _on_subject(text, lead)
-            + 0.6 * _on_subject(run[0], lead)
+            _weight(frozenset(terms.words(text)) - said, core)
+            + 0.5 * on_subject(" ".join(sentence.written for sentence in run))
+            + 0.6 * on_subject(first.written)
             + 0.5 * min(1, len(text) / (0.6 * limit))
-            + 0.2 * events.is_news(run[0])
+            + 0.2 * events.is_news(first.written)
             + 0.8 * float(mention.vector @ lead.vector)
-            + 2 * any(sentence in news for sentence in run for news in candidate.news)
-            - 0.2 * bool(start)
-            - 0.015 * start
-            - 0.3 * bool(start and (_LEANS_BACK.match(text) or len(run[0]) < 30))
-            - 0.18 * sum(bool(_PERSONAL.search(sentence)) for sentence in run)
+            + 2 * any(sentence.written.casefold() in news for sentence in run)
+            - 0.15 * bool(start)
+            - 0.01 * start
+            - 0.8 * bool(start and (_LEANS_BACK.search(first.shown) or len(first.shown) < 30))
+            - 0.6 * bool(_CHAT.search(first.shown))
+            - 0.3 * bool(_CHAT.match(first.shown) and not start)
             - 0.25 * (len(text) > STRETCH * limit or not _WHOLE.search(text))
-            - 0.15 * (text.startswith("…") or text.count("“") != text.count("”"))
+            - 0.15 * (text.count("“") != text.count("”"))
+            - 0.3 * first.shown.startswith(title)
+            - 0.5 * mention.is_roundup
         )
 
-    options = [(m, start, run) for m in mentions for start, run in enumerate(_runs(_quotable(m.text, lead), limit))]
-    return clip(" ".join(max(options, key=lambda option: merit(*option))[2]), int(STRETCH * limit)) if options else ""
+    options = [(m, start, run) for m in mentions for start, run in enumerate(_runs(_quotable(m.text, title), limit))]
+    best = max(options, key=lambda option: merit(*option))[2] if options else []
+    return clip(" ".join(sentence.shown for sentence in best), int(STRETCH * limit))
 
 
-def _on_subject(text: str, lead: Mention) -> float:
-    """The share of the title's words that it has, up to a half: beyond that it only repeats them."""
-    return min(0.5, len(lead.title_words.intersection(terms.words(text))) / (len(lead.title_words) + 1))
+class _Sentence(NamedTuple):
+    written: str
+    shown: str  # less an opening that only says the title again
 
 
-def _quotable(text: str, lead: Mention) -> list[str]:
+def _title(mentions: list[Mention], brief: bool) -> str:
+    """The best mention's, unless it is a teaser and a source opens by saying what they are all about."""
+    lead, core = mentions[0], _core(tuple(mentions))
+    openings = (opening for mention in mentions[:QUOTABLE] for opening in sentences(mention.text[:OPENING])[:1])
+    for opening in openings if len(mentions) > 1 and not events.is_news(lead.title) else ():
+        plain = next((head for head, _ in headlines.cuts(opening) if len(head) > 30), opening.removesuffix("."))
+        stands_alone = len(plain) <= MAX_BRIEF and not (headlines.flaws(plain) or _CHAT.search(plain))
+        if stands_alone and _weight(frozenset(terms.words(plain)), core) > TEASER * _weight(lead.title_words, core):
+            return without_references(plain)
+    return lead.title if brief else headlines.shortened(lead.title, lead.text)
+
+
+def _quotable(text: str, title: str) -> list[_Sentence]:
     """The sentences that are about the story, less what its title has said."""
+    said = frozenset(terms.words(title))
     paragraphs = [paragraph for paragraph in without_references(text).split("\n\n") if not _PITCH.search(paragraph)]
-    found = [_LABEL.sub("", sentence) for sentence in sentences("\n\n".join(paragraphs))]
-    found = [_continued(lead.title, s) for s in found if not _GREETING.match(s) and _adds_to(lead.title_words, s)]
-    return [sentence for sentence in found if _WHOLE.search(sentence) or len(sentence) > 80] or found
+    written = [
+        _LABEL.sub("", sentence)
+        for paragraph in paragraphs
+        for sentence in takewhile(lambda sentence: not _NOTICE.match(sentence), sentences(paragraph))
+        if not _GREETING.match(sentence) and not (sentence.startswith("(") and sentence.endswith(")"))
+    ]
+    found = [_Sentence(sentence, _after(title, said, sentence)) for sentence in written]
+    found = [sentence for sentence in found if _adds_to(said, sentence.shown)]
+    return [sentence for sentence in found if _WHOLE.search(sentence.shown) or len(sentence.shown) > 80] or found
 
 
-def _continued(title: str, sentence: str) -> str:
-    """When the title is the start of the sentence, the excerpt picks up where the title stops."""
-    head = title.removesuffix("…")
-    if sentence.startswith(f"{head}: "):
-        first, space, rest = sentence.removeprefix(f"{head}: ").partition(" ")
-        return (first.capitalize() if first.islower() else first) + space + rest
-    if len(head) > 60 and sentence.startswith((f"{head} ", f"{head},")):
-        return "…" + sentence[len(head) :].lstrip(" ,-–—")
-    return f"…{sentence}" if sentence.startswith("(") and not sentence.endswith(")") else sentence
+def _after(title: str, said: frozenset[str], sentence: str) -> str:
+    """When a sentence opens by saying what the title did, the excerpt picks up from there."""
+    rest = sentence.removeprefix(title)
+    if rest != sentence and (rest.startswith((":", " – ", " — ", " - ")) or (len(said) > 3 and _SAID.match(rest, 1))):
+        return headlines.as_details(rest)
+    for head, details in headlines.cuts(sentence):
+        words = set(terms.words(head))
+        if len(words - said) <= 1 and len(words & said) > 0.6 * len(said) and events.is_news(head):
+            return details
+    return headlines.as_details(sentence) if sentence.startswith("(") else sentence
 
 
 def _adds_to(said: frozenset[str], sentence: str) -> bool:
@@ -131,12 +174,15 @@ def _adds_to(said: frozenset[str], sentence: str) -> bool:
     return len(words - said) > 0.3 * len(words) or bool(terms.figures(sentence) - said and words - said)
 
 
-def _runs(found: list[str], limit: int) -> Iterator[list[str]]:
+def _runs(found: list[_Sentence], limit: int) -> Iterator[list[_Sentence]]:
     """From each of the first sentences, as many as fit."""
     for start in range(min(len(found), STARTS)):
         run = [found[start]]
         for sentence in found[start + 1 :]:
-            if len(" ".join([*run, sentence])) > limit or not (_WHOLE.search(sentence) and _WHOLE.search(run[-1])):
+            shown = [part.shown for part in (*run, sentence)]
+            if len(" ".join(shown)) > limit or not all(map(_WHOLE.search, shown[-2:])):
+                break
+            if any(map(_CHAT.search, shown)):
                 break
             run.append(sentence)
         yield run
@@ -153,18 +199,3 @@ def _core(group: Group) -> dict[str, float]:
 
 def _weight(words: frozenset[str], core: dict[str, float]) -> float:
     return math.fsum(core.get(word, 0) for word in words)
-
-
-def _link(mentions: list[Mention]) -> str | None:
-    """The article, or else the issue on the web. A tracker comes last, as it may identify the subscriber."""
-    cited = Counter(link for link, _ in {(mention.article, mention.publication) for mention in mentions})
-
-    def merit(mention: Mention) -> float:
-        """Best is a page that several cite and whose address spells out the title."""
-        spelled = len(mentions[0].title_words.intersection(terms.words(mention.article or "")))
-        outside = mention.article != mention.issue_url
-        return cited[mention.article] + 0.4 * min(spelled, 3) + 0.5 * outside + 0.6 * (mention is mentions[0])
-
-    links = [mention.article for mention in sorted(mentions, key=merit, reverse=True)]
-    links += [mention.issue_url for mention in mentions] + [mention.url for mention in mentions]
-    return next((link for link in links if link and len(link) <= MAX_LINK and is_web_link(link)), None)

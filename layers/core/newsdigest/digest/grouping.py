@@ -6,10 +6,11 @@ from itertools import product
 from statistics import fmean
 
 import numpy as np
-from more_itertools import chunked
+from more_itertools import chunked, partition
 
+from newsdigest.digest import events
 from newsdigest.digest.likeness import SAME_EVENT, Likeness, clash
-from newsdigest.digest.mention import Group, Mention
+from newsdigest.digest.mention import KEPT, Group, Mention
 from newsdigest.embeddings import Vectors
 
 REACH = timedelta(days=10)  # a weekly round-up tells of an event this long after the dailies did
@@ -18,6 +19,7 @@ NEAR = 0.3  # mentions further apart in meaning are not compared at all
 CREDIBLE = 0.4  # and the editor is not believed about groups further apart than this
 SAMPLE = 6  # mentions that stand for a large group
 ROUNDS = 3
+LONG_TAKE = 1000  # characters
 
 
 def group_mentions(mentions: Sequence[Mention], likeness: Likeness) -> list[Group]:
@@ -35,7 +37,7 @@ def group_mentions(mentions: Sequence[Mention], likeness: Likeness) -> list[Grou
         merged = {home for index, home in enumerate(homes) if home != index}
         grown = [place for place, index in enumerate(i for i, group in enumerate(groups) if group) if index in merged]
         groups = [group for group in groups if group]
-    return groups
+    return _with_second_takes(groups)
 
 
 def may_be_one(one: Group, other: Group) -> bool:
@@ -48,6 +50,23 @@ def centre(group: Group) -> Vectors:
         return group[0].vector
     total: Vectors = np.sum([mention.vector for mention in group], axis=0)
     return total / (np.linalg.norm(total) or 1)
+
+
+def _with_second_takes(groups: list[Group]) -> list[Group]:
+    """A long piece that is titled for a release, and has no news of its own, joins the story of that release."""
+    takes, stories = map(list, partition(lambda group: not all(map(_is_commentary, group)), groups))
+    homes = {m.release: place for place, group in sorted(enumerate(stories), key=lambda s: len(s[1])) for m in group}
+    for take in takes:
+        home = homes.get(take[0].release)
+        if home is not None and abs(take[0].date - stories[home][0].date) <= REACH and may_be_one(take, stories[home]):
+            stories[home] += take
+        else:
+            stories.append(take)
+    return stories
+
+
+def _is_commentary(mention: Mention) -> bool:
+    return mention.release in mention.versions and len(mention.text) > LONG_TAKE and not events.is_news(mention.title)
 
 
 def _neighbours(groups: list[Group], wanted: list[int]) -> set[tuple[int, int]]:
@@ -71,7 +90,14 @@ def _linkage(one: Group, other: Group, likeness: Likeness) -> float:
 
 
 def _kept_apart(one: Group, other: Group) -> bool:
-    return any(clash(a, b) for a, b in product(_versioned(one), _versioned(other)))
+    if any(clash(a, b) for a, b in product(_versioned(one), _versioned(other))):
+        return True
+    return not _features(one).isdisjoint(_features(other))
+
+
+def _features(group: Group) -> set[str]:
+    """The issues that give it a long piece. Two such pieces in one issue are two stories, unless on one release."""
+    return {mention.source.message_id for mention in group if len(mention.text) == KEPT and not mention.release}
 
 
 def _versioned(group: Group) -> Iterator[Mention]:

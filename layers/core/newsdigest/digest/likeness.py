@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from newsdigest.digest import terms
 from newsdigest.digest.mention import Mention
 
 SAME_EVENT = 0.45
@@ -13,6 +14,7 @@ SAME_EVENT = 0.45
 # What each kind of evidence adds to a likeness. The first two multiply a cosine.
 MEANING = 0.55
 WORDING = 0.6
+ONLY_NAME = 0.06
 SECOND_NAME = 0.14
 TITLE_RETOLD = 0.1
 SAME_VERSION = 0.2
@@ -21,7 +23,9 @@ OTHER_KIND = -0.15
 OTHER_NAMES = -0.15
 SAME_PUBLICATION = -0.05  # one writer's items are alike in style
 SAME_ISSUE = -0.08  # and its editor saw two stories
+SAME_MAKER = -0.15  # a publication does not announce one thing twice, in different words
 
+FIELD_WORDS = {"ai", "llm", "api", "gpu", "ceo"}  # always in capitals, yet the name of nothing
 TITLE_WEIGHT = 2.0
 NAME_WEIGHT = 0.7  # plus its focus
 # Rarity is reckoned as if so many unrelated items had been read too. Otherwise, in a thin
@@ -38,7 +42,7 @@ class Likeness:
         uses = Counter(word for mention in mentions for word in mention.words)
         lower = Counter(word for mention in mentions for word in mention.lower_case)
         proper = {word for mention in mentions for word in mention.proper}
-        self.names = {word for word in proper & uses.keys() if lower[word] <= uses[word] // 5}
+        self.names = {word for word in proper & uses.keys() - FIELD_WORDS if lower[word] <= uses[word] // 5}
         self._rarity = {word: math.log((len(mentions) + BACKGROUND) / count) for word, count in uses.items()}
         self._focus = _focus(mentions, self.names)
         self._weights = {mention: self._weigh(mention) for mention in mentions}
@@ -50,6 +54,7 @@ class Likeness:
         return (
             MEANING * float(one.vector @ other.vector)
             + WORDING * math.fsum(ours[word] * theirs[word] for word in shared)
+            + ONLY_NAME * self._only_name(one, other)
             + SECOND_NAME * self._second_name(shared & self.names, one.names)
             + TITLE_RETOLD * (self._retells(one, other) or self._retells(other, one))
             + SAME_VERSION * _same_release(one, other)
@@ -57,8 +62,15 @@ class Likeness:
             + OTHER_KIND * bool(one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
             + OTHER_NAMES * (self._has_own_name(one, other) and self._has_own_name(other, one))
             + SAME_PUBLICATION * (one.publication == other.publication)
+            + SAME_MAKER * self._only_the_maker(one, other)
             + SAME_ISSUE * (one.source == other.source)
         )
+
+    def _only_name(self, one: Mention, other: Mention) -> float:
+        """From 0 to 1, when a title names nothing but its item shares a name that marks one story."""
+        if one.title_words & self.names and other.title_words & self.names:
+            return 0
+        return max((self._focus[name] for name in one.words & other.words & self.names), default=0)
 
     def _second_name(self, shared: frozenset[str], phrases: frozenset[str]) -> float:
         """From 0 to 1. One name in common may be just the company; a second is its product or its partner."""
@@ -75,6 +87,14 @@ class Likeness:
     def _has_own_name(self, one: Mention, other: Mention) -> bool:
         """Whether the title names something that the other item never does."""
         return not (one.title_words & self.names) - other.words <= other.names
+
+    def _only_the_maker(self, one: Mention, other: Mention) -> bool:
+        """Whether one publication has two full headlines that open with the same name and share no other."""
+        if one.publication != other.publication or one.flaws or other.flaws or self._retells(one, other):
+            return False
+        first, second = (terms.words(mention.title)[:1] for mention in (one, other))
+        shared = one.title_words & other.title_words & self.names
+        return first == second and shared == set(first) and not _same_release(one, other)
 
     def _weigh(self, mention: Mention) -> dict[str, float]:
         weights = {

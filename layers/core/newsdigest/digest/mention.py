@@ -24,6 +24,8 @@ class Mention:
     title: str
     flaws: float  # of the title as a headline
     text: str
+    whole: str  # more of the text, in which other stories may come up
+    is_roundup: bool  # it only introduces the other items of its issue
     url: str | None
     article: str | None  # the url, unless it is a tracker
     issue_url: str | None
@@ -66,13 +68,16 @@ def mention_of(issue: Issue, position: int, item: Item, vector: Vectors) -> Ment
     title = headlines.headline(item.title, item.text)
     opening = f"{title}. {item.text[:OPENING]}"
     subject = f"{title}. {item.text[:FIRST_WORDS]}"
+    is_roundup = item.prominence == 0 or (position == 0 and len(issue.items) > 3 and headlines.lists_stories(title))
     return Mention(
         source=Source(issue.publication, issue.message_id, issue.gmail_id),
         date=issue.date,
         position=position,
         title=title,
-        flaws=headlines.flaws(title),
+        flaws=1 if is_roundup else headlines.flaws(title),
         text=item.text[:KEPT],
+        whole=item.text[:SCANNED],
+        is_roundup=is_roundup,
         url=item.url,
         article=item.url if item.url and not is_tracker(item.url) else None,
         issue_url=issue.url,

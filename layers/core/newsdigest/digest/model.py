@@ -1,11 +1,14 @@
 """What a digest holds, between its composing and its rendering."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 MAIN_STORIES = 20
-STORIES = 35  # with the briefs: about five minutes of reading
+STORIES = 35  # with the briefs
+MINUTES = 5
+WORDS_A_MINUTE = 240
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,13 @@ class Overview:
     tools: tuple[Tip, ...] = ()
     to_try: tuple[Tip, ...] = ()
     ideas: tuple[Tip, ...] = ()
+
+
+def minutes(stories: Sequence[Story], overview: Overview) -> int:
+    """How long it takes to read."""
+    prose = [overview.text, *(tip.text for tip in (*overview.tools, *overview.to_try, *overview.ideas))]
+    prose += [part for story in stories for part in (story.title, story.summary, story.why, story.caveat)]
+    return max(1, round(len(" ".join(prose).split()) / WORDS_A_MINUTE))
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,9 @@ WRITE = f"""\
 You write a five-minute digest of AI newsletters. For each of `stories`, from its own `sources` alone, give:
 - id: as given.
 - title: who did what, in sentence case, at most 12 words. Name the product and its version.
-- summary: what happened, at most 28 words, not repeating the title. For an essay, its argument. If the story has \
+- summary: what happened, at most 25 words, not repeating the title. For an essay, its argument. If the story has \
 `already_told`, only what is new since then.
-- why: why it matters, to the `reader` if there is one, at most 14 words.
+- why: why it matters, to the `reader` if there is one, at most 12 words.
 - caveat: at most 16 words, only if the sources disagree or a key claim is only the vendor's. Usually "".
 {_RULES}"""
 
@@ -57,7 +57,7 @@ You write the opening and the closing lists of a digest of AI newsletters, from 
 - tools: up to 3 new tools that one can use today. `name` is as the story spells it.
 - to_try: up to 3 things for the `reader` to try, with `name` "". None if there is no reader.
 - ideas: up to 3 ideas for the reader's `products`. `name` is the product, exactly as given. None if there are none.
-In those lists, `text` is at most 20 words and `story` is the id of the story that it rests on. Leave a list empty \
+In those lists, `text` is at most 16 words and `story` is the id of the story that it rests on. Leave a list empty \
 rather than stretch.
 {_RULES}"""
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from newsdigest.config import Settings
 from newsdigest.digest import events, terms
-from newsdigest.digest.grouping import NEAR, centre
+from newsdigest.digest.echoes import echoes
+from newsdigest.digest.grouping import centre
 from newsdigest.digest.likeness import Likeness
 from newsdigest.digest.mention import KEPT, Group, Mention
 from newsdigest.digest.model import MAIN_STORIES
@@ -19,11 +20,13 @@ from newsdigest.embeddings import Embedder
 
 # A score is counted in publications: each that gives a story middling prominence adds 1. These are added too.
 RETURN = 0.1  # for each further item on it in those publications, up to three
-ECHO = 0.3
-ANNOUNCEMENT = 0.3
-LARGE_SUM = 0.5
+ECHO = 0.55  # for the first publication that brings it up in passing, and less for each further one
+ANNOUNCEMENT = 0.4
+LARGE_SUM = 0.55
 INTEREST = 0.5  # and as a share of the coverage, so that it tells in a heavy week too
 # These are taken off.
+ROUTINE = 0.25  # for a paper or a how-to that only one item has
+SELLING = 0.4  # for what may be an advertisement that nothing marked
 POOR_TITLE = 0.8
 NOTHING_MORE = 0.3  # for a title with no text to add
 SAME_ISSUE = 0.06  # for each higher story that rests on the same issue alone
@@ -34,10 +37,13 @@ SAME_SUBJECT = 0.25
 
 ALIKE = 0.68  # the cosine from which two stories are on the same subject
 ON_TOPIC = 0.15, 0.35  # cosines from no match to a full one; a few words are never very near a paragraph
-ECHO_STORIES = 4  # a name that heads more than these is a company or a field, not an event
 ESSAYS = 2
 
-_SUM = re.compile(r"[$€£]\d[\d.,]{0,15} ?(?:[mbt]n?|[mb]illion|trillion)\b", re.IGNORECASE)
+_SELLS = re.compile(r"[.!?] (?:Join|Register|Sign up|Subscribe|Book|Claim|Enroll|Get started|Upgrade)\b|\b[Ww]ebinar\b")
+_PAPER = re.compile(r"^(?:This (?:paper|work|research|study|survey)|We (?:propose|present|introduce))\b|arxiv\.org/")
+_SUM = re.compile(  # a round is about a tenth of its valuation
+    r"([$€£]\d[\d.,]{0,15} ?(?:[mbt]n?|[mb]illion|trillion))\b((?: \S{1,12})? valuation)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +91,17 @@ def scored(candidates: Sequence[Candidate], likeness: Likeness, interests: Inter
     """The stories of one period, each with its score."""
     groups = [candidate.mentions for candidate in candidates]
     result = []
-    for candidate, echo, match in zip(candidates, _echoes(groups, likeness), interests.matches(groups), strict=True):
+    signs = zip(candidates, echoes(groups, likeness.names), interests.matches(groups), strict=True)
+    for candidate, echo, match in signs:
+        if all(mention.is_roundup for mention in candidate.mentions):
+            continue  # it has counted towards the stories that it names
         coverage = _coverage(candidate.mentions)
-        score = coverage + _newsworthiness(candidate.mentions) + ECHO * echo + INTEREST * match * (1 + coverage)
+        score = (
+            coverage
+            + _newsworthiness(candidate.mentions)
+            + ECHO * math.log2(1 + echo)
+            + INTEREST * match * (1 + coverage)
+        )
         result.append(replace(candidate, score=score - FOLLOW_UP * coverage * bool(candidate.told)))
     return result
 
@@ -131,39 +145,28 @@ def _coverage(group: Group) -> float:
 
 def _newsworthiness(group: Group) -> float:
     """Something happened, much money was at stake, and there is a headline to tell it by."""
-    leads = " ".join(f"{mention.title} {mention.text[:100]}" for mention in group)
-    largest = max(map(float, terms.figures(" ".join(_SUM.findall(leads)))), default=0)
-    size = min(1, math.log10(max(1, largest / 1e7)) / 2)  # nothing at $10 million, everything at $1 billion
+    reports = [mention for mention in group if not _is_paper(mention)]
+    leads = " ".join(f"{mention.title} {mention.text[:100]}" for mention in reports)
+    sums = [(terms.figures(amount), 0.1 if worth else 1) for amount, worth in _SUM.findall(leads)]
+    largest = max((float(figure) * paid for figures, paid in sums for figure in figures), default=0)
+    size = min(1, math.log10(max(1, largest / 1e7)) / 1.5)  # nothing at $10 million, everything from $300 million
+    headlined = any(events.is_news(mention.title) for mention in reports)
     return (
-        (ANNOUNCEMENT + LARGE_SUM * size) * events.is_news(leads)
+        (ANNOUNCEMENT * (1 if headlined else 0.6) + LARGE_SUM * size) * events.is_news(leads)
+        - ROUTINE * (len(group) == 1 and (not reports or "advice" in group[0].kinds))
+        - SELLING * all(_SELLS.search(mention.opening) for mention in group)
         - POOR_TITLE * min(mention.flaws for mention in group)
-        - NOTHING_MORE * all(len(mention.words - mention.title_words) < 4 for mention in group)
+        - NOTHING_MORE
+        * all(len(mention.words) < 12 and len(mention.words - mention.title_words) < 4 for mention in group)
     )
+
+
+def _is_paper(mention: Mention) -> bool:
+    """Every abstract "introduces" something."""
+    return bool(_PAPER.search(f"{mention.text[:60]} {mention.article}"))
 
 
 def _is_essay(candidate: Candidate) -> bool:
     """One publication's long lead piece."""
     leads = (mention for mention in candidate.mentions if mention.prominence >= 0.8 and not mention.flaws)
     return candidate.publications == 1 and any(len(mention.text) == KEPT for mention in leads)
-
-
-def _echoes(groups: Sequence[Group], likeness: Likeness) -> list[float]:
-    """How much other publications, writing on something near, bring up a name from each story's titles.
-
-    A name that heads many stories, as a large company's does, says little about any one of them.
-    """
-    headed = [{name for mention in group for name in mention.title_names} for group in groups]
-    stories = Counter(name for names in headed for name in names)
-    speakers: dict[str, list[Mention]] = defaultdict(list)
-    for mention in (mention for group in groups for mention in group):
-        for name in mention.names & stories.keys():
-            speakers[name].append(mention)
-
-    def echo(group: Group, name: str) -> float:
-        if stories[name] > ECHO_STORIES or not (" " in name or name in likeness.names):
-            return 0
-        middle = centre(group)
-        others = {mention.publication for mention in speakers[name] if mention.vector @ middle >= NEAR}
-        return math.log2(1 + len(others - {mention.publication for mention in group})) / math.sqrt(stories[name])
-
-    return [max((echo(group, name) for name in names), default=0) for group, names in zip(groups, headed, strict=True)]

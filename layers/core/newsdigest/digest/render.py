@@ -11,11 +11,10 @@ from urllib.parse import quote
 import css_inline
 import jinja2
 
-from newsdigest.digest.model import Digest, Footer, Rendered, Story
+from newsdigest.digest.model import Digest, Footer, Rendered, Story, minutes
 from newsdigest.digest.prose import clip, is_web_link
 
 MAX_BYTES = 78_000  # Gmail clips HTML near 100 KB, and with it the footer that says how to undo
-WORDS_A_MINUTE = 240
 
 
 @dataclass(frozen=True)
@@ -65,13 +64,11 @@ def _page(digest: Digest, footer: Footer, room: Room) -> dict[str, Any]:
     period = _period(footer.first_day, footer.last_day)
     tips = {"Tools worth a look": overview.tools, "Things to try": overview.to_try, "Ideas for you": overview.ideas}
     tips = {heading: tuple(tip for tip in listed if tip.story < len(stories)) for heading, listed in tips.items()}
-    prose = [overview.text, *(tip.text for listed in tips.values() for tip in listed)]
-    prose += [story[part] for story in stories for part in ("title", "summary", "why", "caveat")]
     return {
         "subject": _subject(digest, footer, period),
         "period": period,
         "headline": overview.headline or _plain_headline(digest, footer),
-        "minutes": max(1, round(len(" ".join(prose).split()) / WORDS_A_MINUTE)),
+        "minutes": minutes(digest.stories[: room.stories], overview),
         "digest": digest,
         "footer": footer,
         "stories": stories,
