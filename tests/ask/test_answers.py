@@ -38,6 +38,13 @@ def test_a_find_gives_the_thing_and_then_related_items(library, ask):
     assert "\nRelated:\n- " in ask("find the story about Pipit 5")["answer"]
 
 
+def test_a_thing_is_found_from_a_description_in_other_words(library, ask):
+    assert (
+        titles(ask("that thing about a model deleting its own tests to look successful"))[0]
+        == "An agent games its grader"
+    )
+
+
 def test_each_price_has_its_date_and_link_and_the_newest_is_first(library, ask):
     text = ask("How much does Pipit 5 cost?")["answer"]
     assert text.index("$3") < text.index("$4")
@@ -52,6 +59,7 @@ def test_each_price_has_its_date_and_link_and_the_newest_is_first(library, ask):
         "How much did Quillon raise?",
         "how much does pipit 6 cost",
         "What is Orrery's favourite colour?",
+        "What is 5+5?",
         "How do I bake sourdough?",
         "What did Orrery raise in 2019?",
     ],
@@ -93,7 +101,7 @@ def test_new_starts_afresh(library, ask):
     ask("How much did Orrery raise?")
     reply = ask("--new", "who founded it?")
     assert reply["analysis"]["action_needed"] == "unclear"
-    assert reply["answer"].startswith("Which one do you mean?\n1. ") and len(reply["suggestions"]) == 3
+    assert "Which do you mean?\n1. " in reply["answer"] and len(reply["suggestions"]) == 3
     assert "Orrery" not in ask("what did I ask earlier?")["answer"]
 
 

@@ -60,7 +60,7 @@ def best_passages(results: Sequence[Result], wanted: Wanted, embedder: Embedder,
         standing = 1 / (1 + places[result.source] / 2)
         places[result.source] += 1
         if wanted.subject:
-            relevance = float(scores[best]) + 0.15 * standing
+            relevance = float(scores[best]) + (0.3 if wanted.analysis.question_kind == "find" else 0.15) * standing
             answers = result not in strays and question.is_answered(result, quotes[best], float(similarities[best]))
         else:  # the news in general, which the digests have already ranked
             relevance, answers = 0.3 * standing + 0.7 * (result.source == "digests"), True

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from newsdigest.ask.sources.search import Result, Wanted
 from newsdigest.digest import terms
+from newsdigest.digest.prose import sentences
 from newsdigest.search.words import bare, is_common
 
 _CURRENCY = r"\d ?(?:dollars|euros|cents|USD|EUR|GBP)\b"
@@ -52,6 +53,7 @@ _ALIKE = tuple(
         "layoff layoffs lay laid cut",
     )
 )
+_LIGHT = terms.words("use used using know say said mean go version")  # they ask nothing in particular
 
 
 @dataclass(frozen=True)
@@ -103,20 +105,24 @@ class Question:
         """For a result that `is_about` the right thing."""
         if self.wanted.analysis.data_requirements.needs_current_prices and not self._has_shape(quote):
             return False
-        shown = f"{result.title} {quote}"
+        if not any(map(str.isalpha, self.wanted.subject)):  # every newsletter is full of figures
+            return self.wanted.subject in f"{result.title} {quote}"
+        shown = f"{result.title}\n{quote}"
         share = self._share(shown)
         if self._is_factual and self._names and self._aspect:
             return self._tells_what_is_asked(result, shown, similarity)
         if result.close is not None:
-            is_exact = share > 0.95 and (len(self.weights) < 3 or not self._aspect)
-            return (result.close and similarity >= 0.3) or (is_exact and (result.close or not self._aspect))
+            is_exact = share > 0.95 and (len(self.weights) < 3 or not self._aspect or self.wanted.subject in shown)
+            # A description from memory is far from any one passage, so there the library's judgement stands.
+            is_near = similarity >= 0.3 or self.wanted.analysis.question_kind == "find"
+            return (result.close and is_near) or (is_exact and (result.close or not self._aspect))
         in_whole = self._share(f"{result.title} {result.text} {result.author}")
         return (share > 0.95 and similarity >= 0.15) or (in_whole >= 0.6 and similarity >= 0.35) or similarity >= 0.6
 
     def _tells_what_is_asked(self, result: Result, shown: str, similarity: float) -> bool:
         """A name makes any passage about it seem near, so the rest of the question must be there too."""
-        words = terms.words(shown)
-        names_it = any(_has_name(words, name, self.ordinary) for name in self._names)
+        telling = [each for each in sentences(shown) if self._held(each) & self._aspect]
+        names_it = any(self._names_any(each) for each in (result.title, *telling))
         touched = len(self._held(shown) & self._aspect) / len(self._aspect)
         if touched > 0.65 and names_it:
             return similarity >= 0.3 or touched == 1
@@ -124,7 +130,11 @@ class Question:
         if len(self._aspect) > 2:
             in_whole = len(self._held(result.text) & self._aspect) / len(self._aspect)
             return result.close is not False and similarity >= 0.42 and max(touched, in_whole * 0.7) >= 0.25
-        return touched >= 0.5 and similarity >= 0.55
+        return touched >= 0.5 and similarity >= (0.55 if names_it else 0.7)
+
+    def _names_any(self, text: str) -> bool:
+        words = terms.words(text)
+        return any(_has_name(words, name, self.ordinary) for name in self._names)
 
     def _is_of_a_variant(self, quote: str) -> bool:
         """A fact about Pipit 5 Pro may not hold for Pipit 5."""
@@ -143,7 +153,7 @@ class Question:
     @cached_property
     def _aspect(self) -> set[str]:
         """What is asked about the names."""
-        return set(self.weights).difference(*self._names)
+        return set(self.weights).difference(*self._names, _LIGHT)
 
     @cached_property
     def _shape(self) -> Shape | None:
@@ -171,7 +181,7 @@ def names_among(subject: str, results: Sequence[Result]) -> list[str]:
     def is_name(word: str) -> bool:
         uses = re.findall(rf"(?:([a-z,] )|(?<!\w))({re.escape(word)})\b", text, re.IGNORECASE)
         capitalised = sum(use != use.lower() and bool(before or use[1:] != use[1:].lower()) for before, use in uses)
-        return not is_common(word) and capitalised > 2 * sum(use.islower() for _, use in uses)
+        return not is_common(word) and capitalised > 2 * sum(use.islower() for _, use in uses) + (len(results) > 5)
 
     runs = groupby(filter(None, map(bare, subject.split())), is_name)
     names = [" ".join(run) for named, run in runs if named]
@@ -193,6 +203,6 @@ def _has_name(words: list[str], name: list[str], ordinary: set[str]) -> bool:
     if numbered := [place for place, word in enumerate(name) if word[0].isdigit()]:
         core = name[max(numbered[0] - 1, 0) : numbered[0] + 1]
         return f" {' '.join(core)} " in text and (len(core[0]) > 1 or name[0] in words)
-    if "".join(name) in words or (name[-1] in words and name[-1] not in ordinary):
+    if "".join(name) in words or (name[-1] in words and name[-1] not in ordinary and len(name[-1]) > 3):
         return True
     return any(f" {first} {second} " in text for first, second in pairwise(name))

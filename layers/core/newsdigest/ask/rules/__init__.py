@@ -93,9 +93,10 @@ def clarification(context: Context, dangling: bool = False) -> tuple[str, list[s
     options = [f"Tell me about {topic}" for topic in topics[:3]]
     options += [f"What is new in {interest}?" for interest in context.interests[: 3 - len(options)]]
     options += [TOP_STORIES, "Which new models were released?", "Which companies raised money?"]
-    return "Which one do you mean?" if dangling else "What would you like to know about?", options[
-        : max(len(topics[:3]) + 1, 3)
-    ]
+    return (
+        "I can't tell what that refers to. Which do you mean?" if dangling else "What would you like to know about?",
+        options[: max(len(topics[:3]) + 1, 3)],
+    )
 
 
 def _action(text: str, resolved: Resolved, has_limits: bool, context: Context) -> Action:

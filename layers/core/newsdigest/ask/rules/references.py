@@ -182,7 +182,8 @@ def _adjusted(text: str, subject: str, last: Turn) -> Resolved:
     earlier, kind = last.analysis, last.analysis.question_kind
     if wording.NARROWS.search(text):
         return Resolved(f"{_topic(last, whole=True)} {subject}", "modification", last, kind=kind)
-    new_names = names_in(f"of {subject}")
+    is_variant = re.search(r"\bthe \S+ (?:version|variant|edition|tier|one)\b", text)
+    new_names = not is_variant and names_in(f"of {subject}")
     if new_names and (old := _topic(last)) and old in earlier.resolved_query:
         return Resolved(
             earlier.resolved_query.replace(old, subject), "modification", last, swap=(old, subject), repeats=True

@@ -134,7 +134,8 @@ SOURCE_WORDS = {
 _PLACES = r"(?:newsletters?|digests?|library|inbox|e-?mails?|mail|notes|sources)"
 _TELLS = r"(?:say|says|saying|said|write|wrote|written|writing|think|thinking|report\w*|mention\w*|cover\w*|discuss\w*)"
 _THING = (
-    r"(?:thing|article|piece|story|post|essay|thread|doc|document|video|one|item|issue|newsletter|e-?mail|link|url)s?"
+    r"(?:thing|article|piece|story|post|essay|thread|doc|document|video|(?<=the )one|(?<=that )one|item|issue"
+    r"|newsletter|e-?mail|link|url)s?"
 )
 _FRAME = _either(
     r"\b(?:(?:in|from|across|according to|search|check) )?(?:the|my|our|any|all) (?:(?:ai|latest|last|past"
@@ -171,6 +172,7 @@ _OPENERS = frozenset(
     """find show tell give list explain describe compare summarize summarise search look check open go take visit catch
     remind locate only just verify confirm anything everything something please whats according recap help""".split()  # noqa: SIM905
 )
+_NOT_NAMES = frozenset({"AI", "LLM", "LLMs", "API", "GPU", "GPUs", "CEO", "CTO", "CFO", "IPO"})
 _NEXT_QUESTION = re.compile(
     r"(?:[?;]|,? and(?: also)?) (?=(?:and |also )?(?:who|what|when|where|why|how|which|is|are|did|does|can)\b)", re.I
 )
@@ -221,7 +223,7 @@ def names_in(text: str) -> list[str]:
         if run and (not joins or name != word):
             names.append(" ".join(run))
             run = []
-    return [name for name in dict.fromkeys(names) if name not in ("AI", "LLM", "LLMs")]
+    return [name for name in dict.fromkeys(names) if name not in _NOT_NAMES]
 
 
 def _is_name(word: str, place: int) -> bool:
