@@ -34,7 +34,7 @@ def weeks() -> None:
     runs = {}
     for scale in (1, 10):
         with FakeGmail() as gmail, FakeOpenAI() as llm:
-            fill(gmail, benchmark_week(datetime.now(UTC), scale=scale, seed=SEED))
+            gmail.fill(benchmark_week(datetime.now(UTC), scale=scale, seed=SEED))
             runs[f"{len(gmail.mail):,} messages"] = measure(
                 [NEWSDIGEST, "run", "--json"], gmail.environment | llm.environment
             )
@@ -62,7 +62,7 @@ def historical(messages: int) -> None:
     with tempfile.NamedTemporaryFile() as skipped:
         skipped.truncate(8)
         with FakeGmail(QUOTA, clock=shared_clock(skipped.name)) as gmail, FakeOpenAI() as llm:
-            fill(gmail, benchmark_week(now, scale=weeks, seed=SEED, days=7 * weeks))
+            gmail.fill(benchmark_week(now, scale=weeks, seed=SEED, days=7 * weeks))
             command = [sys.executable, "-m", "benchmarks.scale", "job", skipped.name, first]
             run = measure(command, gmail.environment | llm.environment)
     figures = {
@@ -108,12 +108,6 @@ def shared_clock(path: str) -> Clock:
         skipped[0] += seconds
 
     return Clock(lambda: time.time() + skipped[0], sleep)
-
-
-def fill(gmail: FakeGmail, mails: Iterator[Mail]) -> None:
-    for mail in mails:
-        stored = gmail.mail[gmail.add(mail.raw, mail.date, mail.labels)]
-        _ = stored.snippet, stored.header_words  # worked out now, so that the fake's own parsing is not timed
 
 
 def years_of_mail(size: int) -> Iterator[Mail]:

@@ -17,7 +17,7 @@ from benchmarks.measure import NEWSDIGEST, Measured, measure, table
 from newsdigest.config import PRICES
 from tests.fakes.gmail import COSTS, FakeGmail
 from tests.fakes.openai import FakeOpenAI
-from tests.fakes.week import Mail, benchmark_week, write_mbox
+from tests.fakes.week import Mail, benchmark_week
 
 GMAIL_LATENCY = 0.05
 LLM_LATENCY = 1.0
@@ -82,10 +82,10 @@ def run_ours(scenario: Scenario, week: list[Mail], last_week: list[Mail]) -> Fig
     with tempfile.TemporaryDirectory() as scratch:
         home = {"NEWSDIGEST_HOME": Path(scratch, "home")}
         if scenario.warm:
-            # The senders become known as they would for a user: by a run on other mail of theirs.
-            with FakeOpenAI() as llm:
-                mbox = write_mbox(Path(scratch, "last-week.mbox"), last_week)
-                measure([NEWSDIGEST, "run", "--mail", mbox], home | llm.environment)
+            # The senders become known as they would for a user: by a run on earlier mail of theirs.
+            with FakeGmail(first_id=10**6) as gmail, FakeOpenAI() as llm:
+                gmail.fill(last_week)
+                measure([NEWSDIGEST, "run", "--mode", "cleanup"], home | gmail.environment | llm.environment)
         with services(scenario, week) as (gmail, llm):
             run = measure([NEWSDIGEST, "run", "--json"], home | gmail.environment | llm.environment)
     return figures(run, run.json["usage"]["cost_usd"], week, gmail, llm)
@@ -115,9 +115,7 @@ class BenchmarkGmail(FakeGmail):
 @contextmanager
 def services(scenario: Scenario, week: list[Mail]) -> Iterator[tuple[FakeGmail, FakeOpenAI]]:
     with BenchmarkGmail(scenario.quota, GMAIL_LATENCY) as gmail, FakeOpenAI(LLM_LATENCY) as llm:
-        for mail in week:
-            stored = gmail.mail[gmail.add(mail.raw, mail.date, mail.labels)]
-            _ = stored.snippet, stored.header_words  # worked out now, so that the fake's own parsing is not timed
+        gmail.fill(week)
         yield gmail, llm
 
 

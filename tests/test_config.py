@@ -60,3 +60,16 @@ def test_a_bad_variable_is_named(monkeypatch):
 
     with pytest.raises(ConfigError, match="NEWSDIGEST_GMAIL_QUOTA"):
         parse("")
+
+
+def test_a_misspelt_variable_is_an_error(monkeypatch):
+    monkeypatch.setenv("NEWSDIGEST_ARCHVE", "bulk")
+
+    with pytest.raises(ConfigError, match="Did you mean NEWSDIGEST_ARCHIVE"):
+        parse("")
+
+
+def test_an_empty_archive_variable_archives_nothing(monkeypatch):
+    monkeypatch.setenv("NEWSDIGEST_ARCHIVE", "")
+
+    assert parse('archive = ["bulk"]').archive == ()

@@ -60,4 +60,6 @@ def test_quick_commands_import_no_slow_library(arguments):
 
     done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True)
 
-    assert not {"boto3", "numpy", "openai", "googleapiclient", "mcp", "flask"} & set(done.stdout.split())
+    assert not {"boto3", "numpy", "openai", "googleapiclient", "mcp", "flask"} & set(
+        done.stdout.splitlines()[-1].split()
+    )

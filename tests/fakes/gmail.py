@@ -2,6 +2,7 @@
 
 import base64
 import email
+import itertools
 import json
 import re
 import threading
@@ -51,11 +52,12 @@ class Failure:
 
 
 class FakeGmail(FakeServer):
-    def __init__(self, quota=None, latency=0.0, clock=None):
+    def __init__(self, quota=None, latency=0.0, clock=None, first_id=0):
         """`quota` is in units a minute; None means that there is none."""
         self.quota, self.latency, self.clock = quota, latency, clock or Clock()
         self.mail, self.label_names = {}, {}
         self.refresh_token, self.scope = "refresh-1", SCOPE
+        self.owner, self._ids = OWNER, itertools.count(0x19A0000000000000 + first_id)
         self.failures = []
         self.before = {}  # for a kind of call, a function to run just before the next one
         self.calls, self.body_reads, self.queries = Counter(), [], []
@@ -77,11 +79,16 @@ class FakeGmail(FakeServer):
 
     def add(self, raw, date: datetime | None = None, labels=("INBOX", "UNREAD")):
         with self._lock:
-            id = f"{0x19A0000000000000 + self.calls['added']:x}"
-            self.calls["added"] += 1
+            id = f"{next(self._ids):x}"
             when = date.timestamp() if date else self.clock.time()
             self.mail[id] = Stored(id, raw, when, set(labels), self.label_names)
             return id
+
+    def fill(self, mails):
+        """Add a generated week, and do our own parsing of it now, so that a benchmark does not time that."""
+        for mail in mails:
+            stored = self.mail[self.add(mail.raw, mail.date, mail.labels)]
+            _ = stored.snippet, stored.header_words
 
     @property
     def inbox(self):
@@ -221,7 +228,8 @@ class FakeGmail(FakeServer):
     def _insert(self, body):
         raw = re.sub(rb"(?im)^Message-ID:.*\n", b"", base64.urlsafe_b64decode(body["raw"] + "=="), count=1)
         replaced = f"Message-ID: <replaced-{len(self.mail)}@mail.example>\r\n".encode() + raw  # as Gmail may
-        return Reply(body={"id": self.add(replaced, labels=body.get("labelIds", []))})
+        sent = ["SENT"] if self.owner in str(email.message_from_bytes(raw)["From"]) else []
+        return Reply(body={"id": self.add(replaced, labels=body.get("labelIds", []) + sent)})
 
     def _relabel(self, body):
         changed = body.get("addLabelIds", []) + body.get("removeLabelIds", [])
@@ -233,7 +241,7 @@ class FakeGmail(FakeServer):
         return Reply(204)
 
     def _profile(self, _):
-        return Reply(body={"emailAddress": OWNER, "messagesTotal": len(self.mail)})
+        return Reply(body={"emailAddress": self.owner, "messagesTotal": len(self.mail)})
 
     def _labels(self, _):
         names = {name: name for name in ("INBOX", "UNREAD", "STARRED")} | self.label_names

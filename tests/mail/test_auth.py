@@ -92,3 +92,11 @@ def test_a_403_is_an_auth_failure_only_when_it_is_not_a_rate_limit(gmail, cli, r
 
     assert error["type"] == kind
     assert remedy in error["message"]
+
+
+def test_another_account_is_refused_unless_it_is_the_same_one_renamed(gmail, browser, cli):
+    cli("run")
+    gmail.owner = "new-name@example.com"
+
+    assert cli("auth").status == cli("run").status == 1
+    assert cli("auth", "--renamed").status == cli("run").status == 0

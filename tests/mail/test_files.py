@@ -61,6 +61,9 @@ FORMS = {
     "eml with CRLF and a BOM": lambda at: folder(at, emls(lambda raw: codecs.BOM_UTF8 + crlf(raw))),
     "eml among clutter": lambda at: folder(at, emls() | {"._9.eml": b"\0\5", "notes.txt": b"Note: buy milk"}),
     "maildir": lambda at: folder(at, {f"cur/{n}.host:2,S": raw for n, raw in enumerate(MAIL)}),
+    "apple mail": lambda at: folder(
+        at, {f"{n}.emlx": b"%d  \n%s<?xml?>" % (len(raw), raw) for n, raw in enumerate(MAIL)}
+    ),
     "zip of eml": lambda at: zipped(at / "mail.ZIP", emls()),
     "takeout": lambda at: zipped(
         at / "takeout.zip",
@@ -127,7 +130,8 @@ def test_a_lone_undated_issue_is_read(read, tmp_path):
 def test_labels_folders_and_flags_say_what_is_not_input(read, tmp_path):
     labelled = ("Spam", "Archived,Trash", "Sent,Opened", "Drafts", "Corbeille", "Boîte de réception,Messages envoyés")
     files = {f"{n}.eml": note(X_Gmail_Labels=labels) for n, labels in enumerate(labelled)}
-    files |= {name: note() for name in (".Sent/cur/1:2,S", "cur/2:2,ST", "Junk/3.eml")}
+    files |= {name: note() for name in (".Sent/cur/1:2,S", "cur/2:2,ST", "Junk/3.eml", "Trash.sbd/6.eml")}
+    files |= {"7.eml": note(X_Mozilla_Status="0009")}
     files |= {"Trash": mbox([note()]), "ours.eml": note(X_Newsdigest_Run="1")}
     files |= {"cur/4:2,F": promotion(), "5.eml": promotion(X_Gmail_Labels='Archived,"Shops, old",Category Promotions')}
 
@@ -157,3 +161,14 @@ def test_a_zip_bomb_is_refused(read, tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "ALWAYS_UNPACKED", 2**20)
 
     assert "200 times" in read(zipped(tmp_path / "a.zip", {"a.mbox": bytes(2**22)}))["error"]["message"]
+
+
+@pytest.mark.parametrize("header", [b"Subject: =?utf-7?Q?+2D0-?=", b"From: " + b"(" * 600], ids=["utf-7", "comments"])
+def test_a_header_that_breaks_the_parser_costs_only_its_message(read, tmp_path, header):
+    report = read(folder(tmp_path / "mail", emls() | {"bad.eml": header + b"\n\nHello"}))
+
+    assert (len(report["stories"]), len(report["failures"])) == (2, 1)
+
+
+def test_a_zip_inside_a_zip_is_not_passed_over(read, tmp_path):
+    assert "Unpack the outer" in read(zipped(tmp_path / "a.zip", emls() | {"more.zip": b""}))["error"]["message"]

@@ -67,10 +67,12 @@ def test_a_date_without_a_zone_is_utc():
     [
         (b"".join(b"Content-Type: multipart/mixed; boundary=b%d\n\n--b%d\n" % (n, n) for n in range(2000)), "nested"),
         (b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nx\n" * 2000, "MIME parts"),
-        (b"Content-Type: text/html\n\n" + b"<div>" * 100_000, "HTML is nested"),
+        (b"Content-Type: text/html\n\n" + b"<div>" * 10_000, "HTML is nested"),
+        (b"Content-Type: text/html\n\n" + b"<div></x>" * 80_000, "60,000 tags"),
+        (b"Subject: lines\n\n" + b"a\n" * 2_000_000, "1,500,000 lines"),
         (b"Subject: long\n\n" + b"x" * (mime.MAX_TEXT_LENGTH + 1), "longer than 5 MiB"),
     ],
-    ids=["deep MIME", "many parts", "deep HTML", "long text"],
+    ids=["deep MIME", "many parts", "deep HTML", "many tags", "many lines", "long text"],
 )
 def test_a_message_past_a_limit_is_refused(raw, cause):
     with pytest.raises(InputError, match=cause):
@@ -84,3 +86,9 @@ def test_any_bytes_give_text_that_can_be_written_out(sender, subject, body):
     text = message.sender + message.subject + message.snippet + message.body.text
     assert text.encode(errors="replace").decode() == text
     assert "\n" not in message.sender + message.subject + message.snippet
+
+
+def test_overlong_headers_are_cut():
+    message = parse(f'From: <{"妈" * 300}@a.example>\nContent-Type: text/plain; a="{";" * 500_000}\n\nHi'.encode())
+
+    assert (len(message.address.encode()) <= 254, message.body.text) == (True, "Hi")

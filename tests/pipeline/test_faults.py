@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -160,14 +161,64 @@ def test_a_message_that_the_user_archives_mid_run_is_not_ours_to_undo(gmail, wee
     assert gmail.inbox == week.stays | {week.issue}
 
 
-def test_a_sender_set_to_keep_before_the_rerun_is_kept(gmail, week, cli, run):
+@pytest.mark.parametrize("correction", ["keep", "ai", "setting"])
+def test_a_correction_made_before_the_rerun_is_heeded(gmail, week, cli, run, monkeypatch, correction):
     gmail.fail("relabel", 400)
     cli("run")
-    cli("senders", "set", "keep", "hello@larkfield.example")
+    if correction == "setting":
+        monkeypatch.setenv("NEWSDIGEST_ARCHIVE", "digested")
+    else:
+        cli("senders", "set", correction, "hello@larkfield.example")
 
     run()
 
     assert gmail.inbox == week.stays | {week.promotion}
+
+
+def test_one_accounts_open_run_is_not_delivered_to_another(gmail, week, cli):
+    gmail.fail("insert")
+    cli("run")
+    gmail.owner = "other@example.com"
+
+    assert "belongs to reader@example.com" in cli("run").err
+    assert gmail.digests == []
+
+
+def test_an_open_run_whose_files_were_deleted_is_done_afresh(gmail, week, cli, run, home):
+    gmail.fail("insert")
+    cli("run")
+    shutil.rmtree(home / "digests")
+
+    run()
+
+    assert_finished(gmail, week)
+
+
+def test_undo_passes_over_a_run_that_has_archived_nothing_yet(gmail, week, cli, run):
+    first = run()
+    gmail.add(promotion())
+    gmail.fail("insert")
+    cli("run")
+
+    assert cli("undo", "--json").json == {"run": first["run"], "restored": 2}
+
+
+def test_a_historical_run_retried_days_later_makes_one_digest(gmail, week, clock, cli, run):
+    days = ("--start", ago(days=3).date(), "--end", ago(days=0).date())
+    gmail.fail("insert")
+    cli("run", *days)
+    clock.sleep(3 * 86400)
+
+    run(*days)
+
+    assert len(gmail.digests) == 1
+
+
+def test_a_403_for_one_message_is_about_that_message(gmail, week, run):
+    gmail.fail("headers", 403, "forbidden", times=FOREVER, ids={week.note})
+
+    assert "403" in run()["failures"][0]
+    assert_finished(gmail, week)
 
 
 def test_a_message_moved_back_before_the_rerun_is_not_archived_again(gmail, week, cli, run):

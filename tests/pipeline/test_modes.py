@@ -175,3 +175,22 @@ def test_a_story_already_delivered_does_not_return(gmail, week, run):
     gmail.add(issue(1))
 
     assert [story["url"] for story in run()["stories"]] == ["https://news.example/1"]
+
+
+@pytest.mark.parametrize("with_llm", [False, True])
+def test_an_old_exported_promotion_does_not_get_a_senders_issues_archived(gmail, run, tmp_path, request, with_llm):
+    if with_llm:
+        request.getfixturevalue("openai")
+    sender = f"Gradient Post <{EDITOR}>"
+    (tmp_path / "old.eml").write_bytes(promotion(sender, date=ago(days=700)))
+    assert list(run("--mail", tmp_path / "old.eml")["outcomes"].values()) == ["archive"]
+    fresh = gmail.add(issue(0, sender), ago(days=1))
+
+    assert run()["outcomes"] == {fresh: "digest"}
+
+
+def test_a_filtered_issue_is_read_when_its_sender_changes_name(gmail, week, run):
+    run()
+    renamed = gmail.add(issue(1, f"Ana from Gradient Post AI <{EDITOR}>"), labels=[])
+
+    assert run()["outcomes"] == {renamed: "digest"}

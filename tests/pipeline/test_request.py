@@ -40,6 +40,8 @@ def test_a_partial_or_impossible_date_is_refused(typed):
         ["--mode", "cleanup", "--start", "2026-03-01", "--end", "2026-03-02"],
         ["--mode", "monthly"],
         ["--nonsense"],
+        ["--start", "", "--end", ""],
+        ["--mail", ""],
     ],
 )
 def test_wrong_usage_is_status_two_before_any_work(cli, home, arguments):

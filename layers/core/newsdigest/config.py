@@ -144,7 +144,10 @@ class Settings(BaseSettings):
     def zone(self) -> ZoneInfo:
         import tzlocal
 
-        return ZoneInfo(self.timezone) if self.timezone else tzlocal.get_localzone()
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else tzlocal.get_localzone()
+        except (KeyError, ValueError) as error:
+            raise ConfigError('This computer\'s time zone has no name. Set one: timezone = "Europe/Paris"') from error
 
     @field_validator("timezone")
     @classmethod
@@ -196,9 +199,12 @@ def load_settings(home: Path) -> Settings:
 
 def parse_settings(data: bytes, origin: str) -> Settings:
     """Read the bytes of a `config.toml`; `origin` names it in errors."""
+    _check_variables()
     try:
         text = data.decode("utf-8-sig")
-        return Settings(**tomllib.loads(text))
+        # An empty variable otherwise counts as unset, which here would archive what the user meant to keep.
+        nothing: dict[str, Any] = {"archive": ()} if os.environ.get("NEWSDIGEST_ARCHIVE") == "" else {}
+        return Settings(**tomllib.loads(text) | nothing)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ConfigError(f"{origin}, line {line}: this is not UTF-8. Save the file as UTF-8.") from error
@@ -208,6 +214,19 @@ def parse_settings(data: bytes, origin: str) -> Settings:
         raise ConfigError("\n".join(_explain(fault, text, origin) for fault in error.errors())) from error
     except ValueError as error:  # a variable that should hold JSON
         raise ConfigError(f"A NEWSDIGEST_ variable cannot be read: {error}") from error
+
+
+def _check_variables() -> None:
+    """Only near misses are errors, since scripts may use the prefix for variables of their own."""
+    known = [name.upper() for name in Settings.model_fields]
+    for variable in os.environ:
+        name = variable.removeprefix("NEWSDIGEST_")
+        if (
+            name != variable
+            and name.upper() not in known
+            and (close := difflib.get_close_matches(name, known, 1, 0.85))
+        ):
+            raise ConfigError(f"{variable}: there is no such setting. Did you mean NEWSDIGEST_{close[0]}?")
 
 
 def _explain(fault: ErrorDetails, text: str, origin: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -74,17 +74,24 @@ class Llm:
     ) -> list[Answer | LlmError]:
         """One call per element, in parallel. A failure takes its answer's place, and spares the others."""
 
-        def attempt(data: object) -> Answer | LlmError:
-            try:
-                return self.ask(shape, instructions, data, max_tokens=max_tokens, writer=writer)
-            except LlmError as error:
-                return error
+        answers: list[Future[Answer | LlmError]] = [Future() for _ in batch]
+        turns = threading.Semaphore(PARALLEL_CALLS)
 
-        pool = ThreadPoolExecutor(PARALLEL_CALLS)
-        try:
-            return list(pool.map(attempt, batch))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        def attempt(data: object, answer: Future[Answer | LlmError]) -> None:
+            try:
+                answer.set_result(self.ask(shape, instructions, data, max_tokens=max_tokens, writer=writer))
+            except LlmError as error:
+                answer.set_result(error)
+            except Exception as error:
+                answer.set_exception(error)
+            finally:
+                turns.release()
+
+        # An executor's threads would keep the process alive after Ctrl-C until a hung call timed out.
+        for pair in zip(batch, answers, strict=True):
+            turns.acquire()
+            threading.Thread(target=attempt, args=pair, daemon=True).start()
+        return [answer.result() for answer in answers]
 
     @cached_property
     def _client(self) -> "OpenAI":
@@ -122,12 +129,12 @@ class Llm:
             raise LlmError(self._given_up) from error
         except (openai.OpenAIError, ValueError) as error:
             raise LlmError("the model could not be reached") from error
-        if not getattr(reply, "choices", None):
+        if not getattr(reply, "choices", None) or not reply.choices[0].message:  # the SDK does not check replies
             raise LlmError("the model's reply was empty")
         return reply
 
     def _count(self, reply: "ChatCompletion", price: Price, worst: float) -> None:
-        if not reply.usage:
+        if not reply.usage or None in (reply.usage.prompt_tokens, reply.usage.completion_tokens):
             self._usage.add(cost_usd=worst)
             return
         read, written = reply.usage.prompt_tokens, reply.usage.completion_tokens

@@ -17,10 +17,12 @@ from newsdigest.cli.common import say, stack_option, workspace
     help="The JSON of your Google OAuth client (type Desktop app). Needed only the first time.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address to open.")
+@click.option("--renamed", is_flag=True, help="This is the same mailbox as before, under a new address.")
 @stack_option
-def auth(client_file: Path | None, no_browser: bool, stack: str | None) -> None:
+def auth(client_file: Path | None, no_browser: bool, renamed: bool, stack: str | None) -> None:
     """Let newsdigest read and label your Gmail."""
     from newsdigest.mail.oauth import authorize, known_client, read_client
+    from newsdigest.store.account import bind_account, check_account
 
     def show(url: str) -> None:
         say(f"Open this page in a browser on this computer, and allow access:\n\n{url}\n")
@@ -33,5 +35,8 @@ def auth(client_file: Path | None, no_browser: bool, stack: str | None) -> None:
         say("Give your Google OAuth client (type Desktop app), from https://console.cloud.google.com/auth/clients.")
         client = click.prompt("Client id").strip(), click.prompt("Client secret", hide_input=True).strip()
     authorize(space.tables.tokens, client, space.settings, show)
+    if renamed:
+        bind_account(space.tables.state, space.gmail.account)
+    check_account(space.tables.state, space.gmail.account, space.command("auth"))
     say(f"Connected to {space.gmail.account}.")
     say("If your OAuth app is in Testing status, publish it and run this again, or the token dies after 7 days.")

@@ -20,7 +20,7 @@ STORIES_SHOWN = 5
 @click.command()
 @click.option(
     "--mail",
-    type=click.Path(path_type=Path),
+    metavar="PATH",
     help="Read an mbox, a Takeout zip, a Maildir, an .eml or a folder of them instead of Gmail.",
 )
 @click.option(
@@ -34,7 +34,7 @@ STORIES_SHOWN = 5
 @json_option
 @stack_option
 def run(
-    mail: Path | None,
+    mail: str | None,
     mode: "Mode | None",
     start: str | None,
     end: str | None,
@@ -45,12 +45,14 @@ def run(
     """Sort the inbox, archive bulk mail and deliver one digest."""
     from newsdigest.pipeline.request import Request, parse_day
 
+    if mail == "":  # as an unset shell variable gives; it must not turn into a run on Gmail
+        raise click.UsageError("--mail needs a path.")
     request = Request(
         mode or ("historical" if start or end else "weekly"),
-        parse_day(start, "--start") if start else None,
-        parse_day(end, "--end") if end else None,
+        parse_day(start, "--start") if start is not None else None,
+        parse_day(end, "--end") if end is not None else None,
         dry_run,
-        mail.expanduser() if mail else None,
+        Path(mail).expanduser() if mail else None,
     )
     space = workspace(stack)
     from newsdigest.pipeline.run import run_job

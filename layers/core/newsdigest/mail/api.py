@@ -103,7 +103,7 @@ class Api:
         answers: dict[str, Json | Fault] = {}
 
         def receive(id: str, reply: Json, error: HttpError | None) -> None:
-            answers[id] = self._classify(error) if error else reply
+            answers[id] = self._classify(error, one_message=True) if error else reply
 
         batch = self._service.new_batch_http_request(callback=receive)
         for id, call in calls.items():
@@ -117,8 +117,8 @@ class Api:
             return dict.fromkeys(calls, Fault(kind, whole.detail, wait=whole.wait))
         return answers
 
-    def _classify(self, error: Exception) -> Fault:
-        return classify(error, self._clock.now(), self._auth_command)
+    def _classify(self, error: Exception, *, one_message: bool = False) -> Fault:
+        return classify(error, self._clock.now(), self._auth_command, one_message=one_message)
 
     def _back_off(self, faults: Collection[Fault], attempt: int) -> bool:
         """Wait, and say whether to try again. Lasting throttling stops the run, since it would hit every call."""

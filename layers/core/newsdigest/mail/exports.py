@@ -22,6 +22,7 @@ PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 # Requiring the time keeps whole a body whose "From here on" the exporter did not quote.
 SEPARATOR = re.compile(rb"From \S.{0,300}\d:\d\d|From [^\s@]+@\S+\s*$|From -?\s*$")
 MAIL_HEADER = re.compile(rb"^(?:from|subject|date|received|message-id|content-type)[ \t]*:", re.I | re.M)
+EMLX_LENGTH = re.compile(rb"(\d{1,12}) *\n")  # Apple Mail puts this before a message, and its own notes after
 ANY_HEADER = re.compile(rb"[\w-]+[ \t]*:")
 
 
@@ -96,8 +97,11 @@ def _members(file: Path, resources: ExitStack) -> Iterator[Source]:
 
     for member in archive.infolist():
         inside = PurePath(member.filename)
-        if not (member.is_dir() or _is_clutter(inside)):
-            yield Source(inside.name, partial(open_member, member), labels_of_path(inside), packed=True)
+        if member.is_dir() or _is_clutter(inside):
+            continue
+        if inside.suffix.lower() == ".zip" and "Drive" not in inside.parts:  # Takeout's Drive holds no mail
+            raise InputError(f"{file} holds another zip, {inside}. Unpack the outer one first.")
+        yield Source(inside.name, partial(open_member, member), labels_of_path(inside), packed=True)
 
 
 @contextmanager
@@ -120,6 +124,9 @@ def _messages(source: Source, file: IO[bytes]) -> Iterator[tuple[Place, bytes]]:
     if opening.startswith(b"From ") and is_mail(opening.partition(b"\n")[2]):
         file.seek(start)
         yield from _split_mbox(source, file)
+    elif (length := EMLX_LENGTH.match(opening)) and source.name.lower().endswith(".emlx"):
+        place = Place(source, start + length.end(), int(length[1]), in_mbox=False)
+        yield place, read(place, file)
     elif is_mail(opening) or source.name.lower().endswith(".eml"):
         raw = opening + file.read(MAX_MESSAGE_BYTES)
         yield Place(source, start, len(raw), in_mbox=False), raw
@@ -129,16 +136,16 @@ def _split_mbox(source: Source, file: IO[bytes]) -> Iterator[tuple[Place, bytes]
     # The standard library's mbox opens its file for writing, and cannot read from a zip.
     file.readline(LONGEST_LINE)
     start, size = file.tell(), 0
-    lines: list[bytes] = []
+    held = bytearray()
     for line in iter(partial(file.readline, LONGEST_LINE), b""):
         if line[:5] == b"From " and SEPARATOR.match(line):
-            yield Place(source, start, size, in_mbox=True), _unquoted(b"".join(lines), True)
-            start, size, lines = start + size + len(line), 0, []
+            yield Place(source, start, size, in_mbox=True), _unquoted(bytes(held), True)
+            start, size, held = start + size + len(line), 0, bytearray()
         else:
             size += len(line)
             if size <= MAX_MESSAGE_BYTES:
-                lines.append(line)
-    yield Place(source, start, size, in_mbox=True), _unquoted(b"".join(lines), True)
+                held += line
+    yield Place(source, start, size, in_mbox=True), _unquoted(bytes(held), True)
 
 
 def _unquoted(raw: bytes, in_mbox: bool) -> bytes:

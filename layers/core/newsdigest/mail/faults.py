@@ -27,7 +27,7 @@ class Fault:
     wait: float = 0  # what Gmail asked for, in seconds
 
 
-def classify(error: Exception, now: datetime, auth_command: str) -> Fault:
+def classify(error: Exception, now: datetime, auth_command: str, *, one_message: bool = False) -> Fault:
     """Describe a failure, or raise it if no retry could help any call."""
     if isinstance(error, RefreshError):
         return _refresh_fault(error, auth_command)
@@ -39,7 +39,8 @@ def classify(error: Exception, now: datetime, auth_command: str) -> Fault:
         raise RetryLaterError(3600) from error
     if status == 429 or reason in RATE_LIMITS:
         return Fault("throttled", detail, status, _wait(error, now))
-    if status in (401, 403):  # by now the client has tried a fresh access token
+    # By now the client has tried a fresh access token. An unexplained 403 for one message is about that message.
+    if status == 401 or (status == 403 and (not one_message or reason in (*REMEDIES, "insufficientPermissions"))):
         remedy = REMEDIES.get(reason, f"Run `{auth_command}` and grant access to Gmail.")
         raise AuthError("AUTH_FAILED", f"Gmail refused access ({detail}). {remedy}") from error
     return Fault("refused" if 400 <= status < 500 and status != 408 else "passing", detail, status)

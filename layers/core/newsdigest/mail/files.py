@@ -15,10 +15,10 @@ from pathlib import Path
 
 from newsdigest.errors import InputError
 from newsdigest.mail.exports import Place, Source, is_mail, read, scan
-from newsdigest.mail.labels import labels_of_header
+from newsdigest.mail.labels import labels_of_headers
 from newsdigest.mail.mailbox import Window
 from newsdigest.mail.message import Message, Unread
-from newsdigest.mail.mime import decode_header, from_headers, parse_date, parse_message, unless_unreadable
+from newsdigest.mail.mime import from_headers, parse_date, parse_message, unless_unreadable
 
 LONGEST_HEAD = 2**18
 CLOCK_SKEW = timedelta(hours=1)
@@ -73,18 +73,16 @@ class FileMailbox:
             if not is_mail(raw):
                 yield Unread(id, f"{listed.place.source.name} holds something that is not an e-mail")
                 continue
-            fault, date = self._fault(listed), self._date(listed)
-            parse = partial(parse_message, raw, id, listed.labels, date)
-            result = Unread(id, fault) if fault else unless_unreadable(id, parse)
+            result = unless_unreadable(id, partial(parse_message, raw, id, listed.labels, self._date(listed)))
+            if isinstance(result, Message) and (fault := self._fault(listed)):
+                result = Unread(id, fault)
             if isinstance(result, Unread):
-                result = replace(result, known=from_headers(_head(raw), id, listed.labels, date, ""))
+                known = replace(self._summarise(raw, listed.labels), id=id, date=self._date(listed))
+                result = replace(result, known=known if known.headers else None)
             yield result
 
     def _index(self, place: Place, raw: bytes) -> None:
-        fields = _head(raw)
-        tags = next((value for name, value in fields if name.lower() == "x-gmail-labels"), "")
-        labels = place.source.labels | labels_of_header(decode_header(" ".join(tags[:5000].split()))) | {"INBOX"}
-        message = from_headers(fields, "", labels, self._now, "")
+        message = self._summarise(raw, place.source.labels)
         if not message.is_input:
             return
         # The id comes from the message alone, so that copies count once and every format gives the same result.
@@ -92,9 +90,20 @@ class FileMailbox:
         content = ascii(identity).encode() if identity[0] else raw.replace(b"\r\n", b"\n").strip()
         id = hashlib.blake2s(content, digest_size=10).hexdigest()
         if copy := self._listed.get(id):
-            copy.labels |= labels
+            copy.labels |= message.labels
         else:
-            self._listed[id] = Listed(place, parse_date(message.headers.get("date", "")), message.address, labels)
+            date = parse_date(message.headers.get("date", ""))
+            self._listed[id] = Listed(place, date, message.address, message.labels)
+
+    def _summarise(self, raw: bytes, labels: frozenset[str]) -> Message:
+        """From the headers alone. If they cannot be decoded there are none, and reading the message reports it."""
+        end = END_OF_HEAD.search(raw, 0, LONGEST_HEAD)
+        head = BytesHeaderParser(policy=policy.compat32).parsebytes(raw[: end.end() if end else LONGEST_HEAD])
+        fields = list(head.raw_items())
+        result = unless_unreadable(
+            "", lambda: from_headers(fields, "", labels | labels_of_headers(fields) | {"INBOX"}, self._now, "")
+        )
+        return result if isinstance(result, Message) else from_headers([], "", labels, self._now, "")
 
     def _date(self, listed: Listed) -> datetime:
         return listed.date or self.newest
@@ -116,9 +125,3 @@ class FileMailbox:
                 for each in group:
                     start = spool.tell()
                     each.place = Place(unpacked, start, spool.write(read(each.place, file)), in_mbox=False)
-
-
-def _head(raw: bytes) -> list[tuple[str, str]]:
-    end = END_OF_HEAD.search(raw, 0, LONGEST_HEAD)
-    head = raw[: end.end() if end else LONGEST_HEAD]
-    return list(BytesHeaderParser(policy=policy.compat32).parsebytes(head).raw_items())

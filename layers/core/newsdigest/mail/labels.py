@@ -1,7 +1,11 @@
 """Gmail's label ids, from the ways that exports spell them."""
 
 import csv
+import re
+from collections.abc import Iterable
 from pathlib import PurePath
+
+from newsdigest.mail.mime import decode_header
 
 # Takeout writes labels in the account's language, and mail programs name their folders in theirs.
 SPELLINGS = {
@@ -25,17 +29,23 @@ SPELLINGS = {
 }
 IDS = {spelling: label for label, spellings in SPELLINGS.items() for spelling in spellings.split("|")}
 FOLDERS = frozenset({"SPAM", "TRASH", "SENT", "DRAFT"})
+MOZILLA_FLAGS = {0x4: "STARRED", 0x8: "TRASH"}  # Thunderbird leaves deleted mail in its file until it compacts
 MAILDIR_FLAGS = {"F": "STARRED", "T": "TRASH", "D": "DRAFT"}  # https://cr.yp.to/proto/maildir.html
 
 
-def labels_of_header(x_gmail_labels: str) -> frozenset[str]:
-    names = (name.strip() for name in next(csv.reader([x_gmail_labels]), []))
-    return frozenset(IDS.get(name.casefold(), name) for name in names if name)
+def labels_of_headers(fields: Iterable[tuple[str, str]]) -> frozenset[str]:
+    """What Takeout's and Thunderbird's own headers say about a message."""
+    headers = {name.lower(): value for name, value in fields}
+    listed = decode_header(" ".join(headers.get("x-gmail-labels", "")[:5000].split()))
+    names = (name.strip() for name in next(csv.reader([listed]), []))
+    status = re.match(r"[0-9a-fA-F]{4}", headers.get("x-mozilla-status", ""))
+    flagged = {label for bit, label in MOZILLA_FLAGS.items() if status and int(status[0], 16) & bit}
+    return frozenset(IDS.get(name.casefold(), name) for name in names if name) | flagged
 
 
 def labels_of_path(inside: PurePath) -> frozenset[str]:
     """What a message's folder, or its Maildir flags, say about it."""
-    folders = (part.casefold().removesuffix(".mbox").rpartition(".")[2] for part in inside.parts)
+    folders = (re.sub(r"\.(mbox|sbd)$", "", part.casefold()).rpartition(".")[2] for part in inside.parts)
     _, is_maildir, flags = inside.name.rpartition(":2,")
     flagged = {label for flag, label in MAILDIR_FLAGS.items() if is_maildir and flag in flags}
     return FOLDERS.intersection(IDS.get(folder) for folder in folders) | flagged

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from newsdigest.errors import InputError
 
+MAX_TAGS = 60_000  # which also bounds the nesting that stray closing tags would hide from our count
 MAX_NESTING = 5000  # table layouts reach about 60
 
 # Tags that close themselves or each other cannot pile up, so they are not counted.
@@ -16,7 +17,10 @@ NESTING_TAG = re.compile(
 
 def parse_html(markup: str) -> LexborHTMLParser:
     """The HTML5 algorithm takes time that grows with the square of the depth, so that is checked first."""
-    if markup.count("<") > MAX_NESTING:
+    tags = markup.count("<")
+    if tags > MAX_TAGS:
+        raise InputError(f"its HTML has over {MAX_TAGS:,} tags")
+    if tags > MAX_NESTING:
         depth = 0
         for closing in NESTING_TAG.findall(markup):
             depth = max(depth - 1, 0) if closing else depth + 1

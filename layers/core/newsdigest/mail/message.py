@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 RUN_HEADER = "X-Newsdigest-Run"  # marks our own digests
+OWN_ADDRESS = "digest@newsdigest.invalid"  # Gmail would file mail inserted from the owner's address under Sent
 SNIPPET_LENGTH = 200  # what Gmail gives
 
 # The only headers that are read, from either kind of mailbox.
@@ -71,7 +72,8 @@ class Message:
 
     @property
     def is_input(self) -> bool:
-        return not self.labels & NEVER_INPUT and RUN_HEADER.lower() not in self.headers
+        ours = RUN_HEADER.lower() in self.headers or self.address == OWN_ADDRESS
+        return not (ours or self.labels & NEVER_INPUT)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from newsdigest.mail.message import HEADERS, SNIPPET_LENGTH, Body, Message, Unre
 Read = TypeVar("Read")
 
 MAX_MESSAGE_BYTES = 100 * 2**20  # Gmail accepts 50 MB
+MAX_LINES = 1_500_000  # a message of that size in base64 has 1,350,000
 MAX_PARTS = 1000
 MAX_DEPTH = 50
 MAX_HEADER_LENGTH = 2000  # the rest of a longer header is ignored
@@ -36,6 +37,10 @@ class _LimitedPart(Part):
     root: "_LimitedPart | None" = None
     parts = 0
 
+    def set_raw(self, name: str, value: str) -> None:
+        """Splitting a Content-Type takes time that grows with the square of its length."""
+        super().set_raw(name, value[:MAX_HEADER_LENGTH])
+
     def attach(self, payload: "Part | str") -> None:
         assert isinstance(payload, _LimitedPart)
         payload.depth, payload.root = self.depth + 1, self if self.root is None else self.root
@@ -49,6 +54,8 @@ def parse_message(raw: bytes, id: str, labels: frozenset[str], date: datetime) -
     """Read a whole message, or raise `InputError` with a clause that says why not."""
     if len(raw) > MAX_MESSAGE_BYTES:
         raise InputError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
+    if raw.count(b"\n") > MAX_LINES or raw.count(b"\r") > MAX_LINES:  # the parser makes an object of each
+        raise InputError(f"it has over {MAX_LINES:,} lines")
     # The default policy parses a header anew at every look, which makes it several times slower.
     root = email.message_from_bytes(raw, _LimitedPart, policy=policy.compat32)
     body = _body(root)
@@ -110,7 +117,8 @@ def _sender(header: str) -> tuple[str, str]:
     bracketed = re.fullmatch(r"(.*)<\s*([^<>\s]+@[^<>\s]+)\s*>[^<>]*", header)
     name, address = bracketed.groups() if bracketed else parseaddr(header)
     name = re.sub(r"\\(.)", r"\1", name.strip().removeprefix('"').removesuffix('"'))
-    return decode_header(name), decode_header(address).lower()[:320]
+    # The longest address that SMTP allows, in bytes. It becomes part of a DynamoDB key, which has a limit too.
+    return decode_header(name), decode_header(address).lower().encode()[:254].decode(errors="ignore")
 
 
 def _body(root: Part) -> Body:

@@ -73,8 +73,7 @@ class Chunk:
             return False
         if self._run.mode == "historical":
             return message.date in Window(self._run.start, self._run.end)
-        verdict = self._senders.verdict(message.address, message.edition)
-        return "INBOX" in message.labels or bool(verdict and verdict.kind == "ai")
+        return "INBOX" in message.labels or self._senders.sends_ai(message.address)
 
     def _decide(self, messages: Sequence[Message]) -> dict[str, Decision]:
         decisions, learned = sort_messages(
@@ -86,7 +85,11 @@ class Chunk:
             archiving=self._run.mode != "historical" and "bulk" in self._space.settings.archive,
             now=self._space.clock.now(),
         )
-        save_verdicts(self._space.tables, learned)
+        kept = learned
+        if not self._run.tidies:  # one old promotion must not get a sender's new issues archived unread
+            marked = (replace(verdict, provisional=verdict.kind != "ai") for verdict in learned)
+            kept = [each for each in marked if not (each.provisional and self._senders.is_settled(each))]
+        save_verdicts(self._space.tables, kept)
         self._senders.learn(learned)
         return decisions
 
@@ -106,12 +109,15 @@ class Chunk:
             elif not issues[each.id].body and (reason := why_not_an_issue(each, self._space.embedder)):
                 self._entries[each.id] = entry_for(each, "protected", reason)
             else:
-                reading = self._reader.submit(unless_unreadable, each.id, partial(self._read_issue, each))
-                self._issues.append((replace(each, body=None), reading))
+                self._issues.append((replace(each, body=None), self._reader.submit(self._read_issue, each)))
 
-    def _read_issue(self, message: Message) -> Embedded:
-        issue = replace(split_issue(message), gmail_id=message.id if self._run.source == "gmail" else None)
-        return embed_issue(issue, self._space.embedder)
+    def _read_issue(self, message: Message) -> Embedded | Unread:
+        """A failure to split is this message's own. A failure to embed would hit them all, so it stops the run."""
+        issue = unless_unreadable(message.id, partial(split_issue, message))
+        if isinstance(issue, Unread):
+            return issue
+        gmail_id = message.id if self._run.source == "gmail" else None
+        return embed_issue(replace(issue, gmail_id=gmail_id), self._space.embedder)
 
     def _collect(self, message: Message, reading: Future[Embedded | Unread]) -> Embedded | None:
         result = reading.result()

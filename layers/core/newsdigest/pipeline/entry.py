@@ -35,6 +35,11 @@ class Entry:
         return self.finding in ("unreadable", "undecided")
 
     @property
+    def archive_kind(self) -> str:
+        """What the `archive` setting calls such mail."""
+        return "digested" if self.finding == "issue" else self.finding
+
+    @property
     def sender(self) -> str:
         return f"{self.name} <{self.address}>" if self.name else self.address
 
@@ -77,16 +82,13 @@ def entry_for_unread(unread: Unread, known: Message | None = None) -> Entry:
 
 def plan(entry: Entry, mode: Mode, archive: Collection[str]) -> Entry:
     """Fill in the outcome. `archive` is the setting of that name."""
-    if entry.finding == "issue":
-        if mode == "historical" or not entry.in_inbox or "digested" not in archive:
-            return replace(entry, outcome="digest")
-        return held_back(entry, "starred") if entry.starred else replace(entry, outcome="digest", archived=True)
-    if entry.finding not in ("bulk", "other"):
-        return entry
-    if mode == "historical" or entry.finding not in archive:
-        return entry
-    if entry.starred:
+    leaves = mode != "historical" and entry.in_inbox and entry.archive_kind in archive
+    if leaves and entry.starred:
         return held_back(entry, "starred")
+    if entry.finding == "issue":
+        return replace(entry, outcome="digest", archived=leaves)
+    if not leaves:
+        return entry
     reason = entry.reason if entry.finding == "bulk" else f"the archive setting includes other mail ({entry.reason})"
     return replace(entry, outcome="archive", archived=True, reason=reason)
 

@@ -9,7 +9,7 @@ from email.utils import format_datetime, formataddr
 from newsdigest.errors import GmailError
 from newsdigest.library import shards
 from newsdigest.mail.mailbox import Window
-from newsdigest.mail.message import RUN_HEADER
+from newsdigest.mail.message import OWN_ADDRESS, RUN_HEADER
 from newsdigest.pipeline import papers
 from newsdigest.pipeline.entry import Entry, held_back
 from newsdigest.store.ledger import Record, load_records, save_records, update_owed
@@ -30,7 +30,7 @@ def shelve(space: Workspace, run: Run) -> None:
 def deliver(space: Workspace, run: Run) -> None:
     """The caller has recorded the attempt, and made sure that no earlier one got through."""
     message = EmailMessage()
-    message["From"] = formataddr(("newsdigest", space.gmail.account))
+    message["From"] = formataddr(("newsdigest", OWN_ADDRESS))
     message["To"] = space.gmail.account
     message["Subject"] = run.subject
     message["Date"] = format_datetime(space.clock.now())
@@ -69,8 +69,10 @@ def relabel(space: Workspace, entries: Sequence[Entry]) -> list[Entry]:
         if entry.id in starred:
             return held_back(entry, "starred")
         verdict = senders.verdict(entry.address, entry.edition)
-        if verdict and verdict.by_user and verdict.kind == "keep":
-            return held_back(entry, "you keep this sender")
+        if verdict and verdict.by_user and verdict.kind in ("keep", "ai" if entry.finding != "issue" else None):
+            return held_back(entry, f"you have since set its sender to {verdict.kind}")
+        if entry.archive_kind not in space.settings.archive:
+            return held_back(entry, "the archive setting has since changed")
         return entry
 
     checked = [recheck(entry) for entry in entries]

@@ -27,7 +27,7 @@ class Progress:
 
 def gather(space: Workspace, run: Run, mailbox: Mailbox, time_left: Callable[[], float]) -> Iterator[Progress]:
     """Yields before the first chunk and after each one. The caller stops when it has to."""
-    senders = load_senders(space.tables)
+    senders = Senders(each for each in load_senders(space.tables) if not (each.provisional and run.tidies))
     parts = space.blobs.names(parts_folder(run))
     seen = {entry.id for name in parts for entry in read_entries(space.blobs, name)}
     ids, from_ai_senders = _list(space, run, mailbox, senders)

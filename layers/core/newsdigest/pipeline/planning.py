@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from newsdigest.pipeline import papers
 from newsdigest.pipeline.request import Request, period, weekly_start
-from newsdigest.store.runs import Run, forget_run, new_run_id, save_run
+from newsdigest.store.runs import UNDER_WAY, Run, forget_run, list_runs, new_run_id, save_run
 from newsdigest.workspace import Workspace
 
 FRESH = timedelta(days=1)  # within this, the same request again is a retry rather than a new job
@@ -33,21 +33,36 @@ def retried_run(wanted: Run, history: Sequence[Run]) -> Run | None:
     """The open run that `wanted` repeats. Taking it up, instead of adding another, makes one digest and not two."""
     for run in history:
         same_period = run.mode != "historical" or (run.start, run.end) == (wanted.start, wanted.end)
-        is_open = run.stage not in ("done", "abandoned") and wanted.started - run.updated < FRESH
+        recent = run.mode == "historical" or wanted.started - run.updated < FRESH
+        is_open = run.stage not in ("done", "abandoned") and recent
         if run.writes_to_gmail and wanted.writes_to_gmail and run.mode == wanted.mode and same_period and is_open:
             return run
     return None
 
 
-def sweep(space: Workspace, history: Sequence[Run]) -> None:
-    """Clear away old previews, and runs that were given up before they had changed anything."""
-    for run in history:
-        if space.clock.now() - run.updated < FRESH or not (run.dry_run or run.stage == "reading"):
-            continue
+def sweep(space: Workspace) -> list[Run]:
+    """Clear away old previews and runs that cannot be finished. Returns the history as it then stands."""
+    state = space.tables.state
+    history = list_runs(state, dry_runs=True)
+    spent = [run for run in history if _is_spent(space, run)]
+    for run in spent:
         papers.discard(space.blobs, [papers.parts_folder(run), papers.shards_folder(run), f"runs/{run.id}"])
         for suffix in ("html", "txt"):
             space.blobs.delete(papers.digest_name(run, suffix))
         if run.dry_run:
-            forget_run(space.tables.state, run)
-        else:
-            save_run(space.tables.state, run, stage="abandoned")
+            forget_run(state, run)
+        else:  # it settled nothing, so later runs take in its mail
+            save_run(state, run, stage="abandoned", subject=None, counts={})
+    return list_runs(state, dry_runs=True) if spent else history
+
+
+def _is_spent(space: Workspace, run: Run) -> bool:
+    if run.dry_run or run.stage == "reading":
+        return space.clock.now() - run.updated >= FRESH
+    if run.stage not in UNDER_WAY:
+        return False
+    # An open run whose files the user has cleared out would otherwise block every run after it.
+    needed = [papers.paper_name(run, "messages"), papers.paper_name(run, "digest")]
+    if run.subject and run.stage != "delivered":
+        needed += [papers.digest_name(run), papers.digest_name(run, "txt")]
+    return any(name not in space.blobs.names(name.rpartition("/")[0]) for name in needed)

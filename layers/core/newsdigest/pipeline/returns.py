@@ -7,6 +7,7 @@ from newsdigest.errors import NotFoundError, UsageError
 from newsdigest.mail.mailbox import Window
 from newsdigest.pipeline import papers
 from newsdigest.pipeline.finish import record_of, window_around
+from newsdigest.store.account import check_account
 from newsdigest.store.ledger import load_records, save_records
 from newsdigest.store.runs import Run, list_runs, load_run, save_run
 from newsdigest.store.senders import Verdict, save_verdicts
@@ -33,11 +34,12 @@ def undo(space: Workspace, run_id: str | None = None) -> Json:
     """Put back what a run archived; by default, the last run that archived anything."""
     state = space.tables.state
     with space.lease():
-        run = load_run(state, run_id) if run_id else _last_to_archive(space)
+        run = load_run(state, run_id) if run_id is not None else _last_to_archive(space)
         if not run.writes_to_gmail:
             raise UsageError(f"Run {run.id} changed nothing in Gmail, so there is nothing to undo.")
-        if run.undone or not run.counts.get("archived"):
+        if run.undone or not _has_archived(run):
             return {"run": run.id, "restored": 0}
+        check_account(state, space.gmail.account, space.command("auth"))
         entries = [e for e in papers.read_entries(space.blobs, papers.paper_name(run, "messages")) if e.archived]
         # What the user has deleted since is not listed, and so stays deleted.
         window = window_around(entries)
@@ -52,6 +54,11 @@ def undo(space: Workspace, run_id: str | None = None) -> Json:
 
 def _last_to_archive(space: Workspace) -> Run:
     for run in list_runs(space.tables.state):
-        if run.writes_to_gmail and run.counts.get("archived"):
+        if run.writes_to_gmail and _has_archived(run):
             return run
     raise NotFoundError("No run has archived anything in Gmail, so there is nothing to undo.")
+
+
+def _has_archived(run: Run) -> bool:
+    """Or may have begun to: archiving starts once the digest is delivered."""
+    return run.stage in ("delivered", "done") and run.counts["archived"] > 0

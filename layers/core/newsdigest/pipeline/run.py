@@ -16,6 +16,7 @@ from newsdigest.pipeline.history import report
 from newsdigest.pipeline.planning import new_run, retried_run, sweep
 from newsdigest.pipeline.request import Request
 from newsdigest.pipeline.returns import notice_returns
+from newsdigest.store.account import bind_account, check_account
 from newsdigest.store.runs import UNDER_WAY, Run, bind_trigger, list_runs, run_for_trigger, save_run
 from newsdigest.store.table import Json, get
 from newsdigest.workspace import Workspace
@@ -54,7 +55,10 @@ def advance(
         changes_gmail = not (files or request.dry_run)
         renew = resources.enter_context(space.lease()) if changes_gmail else lambda: None
 
-        history = list_runs(state, dry_runs=True)
+        if not files and not check_account(state, space.gmail.account, space.command("auth")) and changes_gmail:
+            bind_account(state, space.gmail.account)
+
+        history = sweep(space)
         wanted = new_run(space, request, history, files.newest if files else None)
         run = run_for_trigger(state, trigger) if trigger else None
         if run and run.done:
@@ -68,7 +72,6 @@ def advance(
                 space.usage.reset()
                 history = list_runs(state, dry_runs=True)
                 wanted = new_run(space, request, history)
-        sweep(space, [other for other in history if other != run])
 
         run = run or save_run(state, wanted)
         if trigger:
@@ -148,11 +151,12 @@ class Job:
 def _paced_gmail(space: Workspace) -> Iterator[Mailbox]:
     """The quota's minute outlives a slice or a preview, so what it spent is handed on to the next."""
     gmail, state = space.gmail, space.tables.state
-    if not gmail.pacer.recent() and (row := get(state, "gmail", "quota")):
+    limit = [space.settings.gmail_url, space.settings.gmail_quota]
+    if not gmail.pacer.recent() and (row := get(state, "gmail", "quota")) and row.value["limit"] == limit:
         gmail.pacer.recall(row.value["spent"])
     try:
         yield gmail
     finally:
         if spent := gmail.pacer.recent():
             with suppress(StoreError):
-                state.put_many("gmail", {"quota": {"spent": spent[-2000:]}})
+                state.put_many("gmail", {"quota": {"limit": limit, "spent": spent[-2000:]}})

@@ -18,7 +18,7 @@ Stage = Literal[
     "delivering",  # the digest may be in the mailbox
     "delivered",
     "done",
-    "abandoned",  # never frozen, and left for over a day
+    "abandoned",  # never frozen and left for over a day, or its files were deleted
 ]
 UNDER_WAY = ("frozen", "delivering", "delivered")
 TIMES = ("start", "end", "started", "updated")

@@ -26,6 +26,7 @@ class Verdict:
     confidence: float
     reason: str
     decided: datetime
+    provisional: bool = False  # drawn from old or exported mail, so no ground for archiving
 
     @property
     def by_user(self) -> bool:
@@ -68,6 +69,14 @@ class Senders:
         ours = self._by_key.get(f"{address} edition {edition}")
         moved = None if ours and ours.kind == "ai" else self._by_key.get(f"{address} moved")
         return self._by_key.get(f"{address} user") or moved or ours
+
+    def is_settled(self, verdict: Verdict) -> bool:
+        """Whether storing this would replace a verdict that is not provisional."""
+        return verdict.key in self._by_key and not self._by_key[verdict.key].provisional
+
+    def sends_ai(self, address: str) -> bool:
+        """In any edition."""
+        return any(v.kind == "ai" and self.verdict(address, v.edition) is v for v in self if v.address == address)
 
     def in_force(self) -> list[Verdict]:
         return [v for v in self if self.verdict(v.address, v.edition) is v]

@@ -1,7 +1,7 @@
 """How much each sender sent, and how many stories only it had."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -38,13 +38,14 @@ def record_sightings(state: Table, sightings: Iterable[Sighting]) -> None:
 def list_senders(tables: Tables) -> list[Json]:
     """The verdicts in force with their counts: AI senders first, the most useful at the top."""
     senders = load_senders(tables)
-    messages, unique = Counter[str](), Counter[str]()
+    by_sender: defaultdict[str, list[int]] = defaultdict(list)
     for row in tables.state.query(PARTITION, last=DAYS_COUNTED).values():
         for sender, marks in row.value.items():
-            address, _, edition = sender.partition(" ")
-            if verdict := senders.verdict(address, edition):
-                messages[verdict.key] += len(marks)
-                unique[verdict.key] += sum(marks.values())
+            by_sender[sender] += marks.values()
+    by_verdict: defaultdict[int, list[int]] = defaultdict(list)  # each message's count of unique stories
+    for sender, counts in by_sender.items():
+        address, _, edition = sender.partition(" ")
+        by_verdict[id(senders.verdict(address, edition))] += counts
     rows: list[Json] = [
         {
             "address": verdict.address,
@@ -54,8 +55,8 @@ def list_senders(tables: Tables) -> list[Json]:
             "confidence": verdict.confidence,
             "reason": verdict.reason,
             "decided": verdict.decided.isoformat(),
-            "messages": messages[verdict.key],
-            "unique_stories": unique[verdict.key],
+            "messages": len(by_verdict[id(verdict)]),
+            "unique_stories": sum(by_verdict[id(verdict)]),
         }
         for verdict in senders.in_force()
     ]
