@@ -75,7 +75,7 @@ class FakeAws:
 
         self.client("scheduler").create_schedule(**self.schedule)
         outputs = {name: {"Value": value} for name, value in self.outputs.items()}
-        body = json.dumps({"Description": template()["Description"], "Resources": {}, "Outputs": outputs})
+        body = json.dumps({"Resources": {}, "Outputs": outputs})
         self.client("cloudformation").create_stack(StackName=self.stack, TemplateBody=body)
         return self
 

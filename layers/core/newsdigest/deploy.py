@@ -31,8 +31,11 @@ def is_deployed(name: str) -> bool:
         return False
     if found["StackStatus"] == "REVIEW_IN_PROGRESS":  # an empty shell, left by a first deploy that was stopped
         return False
-    if not found.get("Description", "").startswith("newsdigest"):
-        raise UsageError(f"The stack {name} is not newsdigest's. Choose another name: make deploy STACK=NAME")
+    if not any(each["OutputValue"] == f"/newsdigest/{name}/openai-key" for each in found.get("Outputs", [])):
+        raise UsageError(
+            f"There is already a stack {name} ({found['StackStatus']}), which is not newsdigest's or was never"
+            " finished. Choose another name: make deploy STACK=NAME"
+        )
     return True
 
 
