@@ -10,7 +10,9 @@ LAMBDA_PYTHON := 3.13
 
 STACK ?= newsdigest
 ARCHITECTURE ?= arm64
-BUILD_DIR ?= .aws-sam/$(ARCHITECTURE)
+# Shells set these two for other programs, so only `make NAME=...` counts.
+BUILD_DIR = .aws-sam/$(ARCHITECTURE)
+EMAIL =
 MODE ?= $(if $(START)$(END),historical,weekly)
 EVENT ?= events/weekly.json
 THIS_MACHINE = $(if $(filter arm64 aarch64,$(shell uname -m)),arm64,x86_64)
