@@ -63,8 +63,9 @@ class Evidence:
 def rerank(index: Index, retrieved: Retrieved, align: Aligner) -> list[Evidence]:
     """The best passage of each item, best first."""
     likeliest = sorted(_cheap_evidence(index, retrieved), key=lambda each: -each.score)
-    # Nothing else would overtake a passage that has the query as written.
-    texts = _worth_reading(index, [each for each in likeliest if each.verbatim] or likeliest)
+    # Nothing would overtake the passages that have the query as written, and their order matters less.
+    verbatim = [each for each in likeliest if each.verbatim]
+    texts = _worth_reading(index, verbatim or likeliest, READING // 2 if verbatim else READING)
     weights = {word.word: word.weight for words in retrieved.keywords for word in words}
     aligned = dict(zip(texts, align(weights, list(texts.values())).tolist(), strict=True))
     read = [replace(each, alignment=aligned[each.passage]) if each.passage in aligned else each for each in likeliest]
@@ -130,12 +131,11 @@ def _is_name(index: Index, keyword: Keyword) -> bool:
     return sum(word.lower() in row["text"] for row in sample) <= len(sample) / 2
 
 
-def _worth_reading(index: Index, likeliest: list[Evidence]) -> dict[int, str]:
-    """The text around the likeliest passages, without reading any twice, until the allowance is spent."""
+def _worth_reading(index: Index, likeliest: list[Evidence], left: int) -> dict[int, str]:
+    """The text around the likeliest passages, without reading any twice, until `left` characters are spent."""
     texts: dict[int, str] = {}
     covered: set[int] = set()
     reads: Counter[int] = Counter()
-    left = READING
     for each in likeliest:
         item = int(index.layout.item[each.passage])
         if each.passage in covered or reads[item] == READS_PER_ITEM:
