@@ -74,10 +74,10 @@ $(SAM): | $(UV)
 
 # Lambda's Python, which uv downloads if there is none: it compiles the layer, and runs it in `make local`.
 $(LAMBDA): | $(UV)
-	$(UV) venv --quiet --clear --no-project --python $(LAMBDA_PYTHON) .tools/lambda
+	$(UV) venv --quiet --clear --no-project --python "$(LAMBDA_PYTHON)" .tools/lambda
 	$(if $(filter Linux,$(shell uname)),$(UV) pip install --quiet --python .tools/lambda awslambdaric)
 	@touch $@
 
 $(MINISTACK): | $(UV)
-	$(UV) venv --quiet --clear --no-project --python $(LAMBDA_PYTHON) .tools/ministack
+	$(UV) venv --quiet --clear --no-project --python "$(LAMBDA_PYTHON)" .tools/ministack
 	$(UV) pip install --quiet --python .tools/ministack ministack==1.5.33 aws-sam-translator==1.115.0

@@ -167,5 +167,6 @@ def test_the_commands_work_on_what_the_function_did(invoke, week, gmail, deploye
     assert cli("senders", "set", "keep", address, *stack).status == 0
     verdicts = {each["address"]: each["verdict"] for each in cli("senders", "list", *stack).json["senders"]}
     assert verdicts[address] == "keep" and "bulk" in verdicts.values()
+    assert cli("search", "model", *stack).json["results"]
     assert cli("undo", *stack).json["restored"] == 8 and len(gmail.inbox) == len(week)
     assert list_runs(deployed.tables.state)[0].undone and not (home / "state.db").exists()
