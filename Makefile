@@ -19,7 +19,7 @@ THIS_MACHINE = $(if $(filter arm64 aarch64,$(shell uname -m)),arm64,x86_64)
 export ARCHITECTURE
 export SAM_CLI_TELEMETRY ?= 0
 
-.PHONY: demo test lint install build layer deploy invoke local test-stack
+.PHONY: demo test lint install bench build layer deploy invoke local test-stack
 
 demo: $(INSTALLED)
 	@$(BIN)/newsdigest demo
@@ -34,6 +34,9 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 install: $(INSTALLED)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.week
 
 build: $(INSTALLED) $(SAM) $(LAMBDA)
 	$(SAM) build --build-dir "$(BUILD_DIR)" --parameter-overrides Architecture=$(ARCHITECTURE)

@@ -46,7 +46,7 @@ def main() -> None:
             "Diagnostics": "/diagnostics",
         }
         small = _time_pages(home, pages)
-        _grow(local_workspace(home), run)
+        grow(local_workspace(home), run)
         large = _time_pages(home, pages)
     rows = []
     for name, (first, *rest) in large.items():
@@ -56,7 +56,7 @@ def main() -> None:
     print(f"\nMedians of {REPEATS} visits over HTTP, after a first. The target is {TARGET_MS} ms.")
 
 
-def _grow(space: Workspace, run_id: str) -> None:
+def grow(space: Workspace, run_id: str) -> None:
     """Copies of the run's record for earlier weeks, and invented senders who all have mail on record."""
     rng, state = random.Random(0), space.tables.state
     run = load_run(state, run_id)

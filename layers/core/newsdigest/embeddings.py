@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -31,18 +31,29 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row per text."""
-        with _loading:
-            tokenizer, session, pool = _load(self._folder)
+        means = [tokens.mean(axis=0) for tokens in self.token_vectors(texts)]
+        return np.array([mean / np.linalg.norm(mean) for mean in means], dtype=np.float32).reshape(-1, DIMENSIONS)
+
+    def token_vectors(self, texts: Sequence[str]) -> Iterator[Vectors]:
+        """For each text, a row per token. The first and the last stand for its start and its end."""
+        tokenizer, session, pool = self._model()
 
         # One text a call: the model quantizes over its whole input, so in a batch a vector
         # would depend on its neighbours. It also spends nothing on padding.
-        def embed_one(text: str) -> Vectors:
+        def run(text: str) -> Vectors:
             ids = np.array([tokenizer.encode(text[: MAX_TOKENS * 16]).ids], dtype=np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            mean: Vectors = session.run(None, inputs)[0][0].mean(axis=0)
-            return mean / np.linalg.norm(mean)
+            tokens: Vectors = session.run(None, inputs)[0][0]
+            return tokens
 
-        return np.array(list(pool.map(embed_one, texts)), dtype=np.float32).reshape(-1, DIMENSIONS)
+        return pool.map(run, texts)
+
+    def count_tokens(self, word: str) -> int:
+        return len(self._model()[0].encode(word, add_special_tokens=False).ids)
+
+    def _model(self) -> tuple[Any, Any, ThreadPoolExecutor]:
+        with _loading:
+            return _load(self._folder)
 
 
 def model_files(folder: Path | None = None) -> list[Path]:

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -35,13 +36,13 @@ def read_shard(blobs: Blobs, name: str) -> list[Embedded]:
             contents = json.loads(shard.read("issues.json"))
             check_format(contents["format"], FORMAT, blobs.locate(name))
             vectors = np.frombuffer(shard.read("vectors.f16"), HALF).reshape(-1, DIMENSIONS).astype(np.float32)
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        issues, start = [], 0
+        for entry in contents["issues"]:
+            end = start + len(entry["owners"])
+            issues.append(Embedded(Issue.from_json(entry["issue"]), vectors[start:end], tuple(entry["owners"])))
+            start = end
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
         raise StoreError(
             f"{blobs.locate(name)} is damaged ({error}). Remove it; a historical run reads its issues again."
         ) from error
-    issues, start = [], 0
-    for entry in contents["issues"]:
-        end = start + len(entry["owners"])
-        issues.append(Embedded(Issue.from_json(entry["issue"]), vectors[start:end], tuple(entry["owners"])))
-        start = end
     return issues

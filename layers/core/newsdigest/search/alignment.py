@@ -1,39 +1,31 @@
 """Match a query to a passage word by word, by meaning: "boss" finds "CEO" even where the sentences differ."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
-from newsdigest.embeddings import MAX_TOKENS, Vectors, _load
+from newsdigest.embeddings import Embedder, Vectors
 from newsdigest.search.index import cosines, unit
 from newsdigest.search.words import bare, is_common
 
 COMMON_WEIGHT = 0.2  # of an average word's
 
 
-def align(folder: Path | None, queries: Sequence[str], weights: Mapping[str, float], texts: Sequence[str]) -> Vectors:
+def align(embedder: Embedder, queries: Sequence[str], weights: Mapping[str, float], texts: Sequence[str]) -> Vectors:
     """For each text, how near the best query's tokens come to their closest tokens in it, from 0 to 1.
 
     This is ColBERT's late interaction, on the token vectors that the embedding model makes before it averages them.
     `weights` gives the rarity of the queries' words.
     """
-    tokenizer, session, pool = _load(folder)
-
-    def token_vectors(text: str) -> Vectors:
-        ids = np.array([tokenizer.encode(text[: MAX_TOKENS * 16]).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return unit(session.run(None, inputs)[0][0][1:-1])
-
     average = float(np.mean([*weights.values()] or [1.0]))
 
     def weight(word: str) -> float:
         return weights.get(bare(word), average * COMMON_WEIGHT if is_common(word) else average)
 
-    vectors = list(pool.map(token_vectors, [*queries, *texts]))
+    vectors = [unit(tokens[1:-1]) for tokens in embedder.token_vectors([*queries, *texts])]
     scores = np.zeros(len(texts), np.float32)
     for query, asked in zip(queries, vectors, strict=False):
-        per_token = [weight(word) for word in query.split() for _ in tokenizer.encode(word).ids[1:-1]]
+        per_token = [weight(word) for word in query.split() for _ in range(embedder.count_tokens(word))]
         shares = np.resize(per_token, len(asked)) / (sum(per_token[: len(asked)]) or 1)
         nearest = [shares @ cosines(asked, tokens).max(axis=1, initial=0) for tokens in vectors[len(queries) :]]
         scores = np.maximum(scores, nearest, dtype=np.float32)

@@ -95,9 +95,9 @@ def _operator(index: Index, term: Term, now: datetime, note: Callable[[str], Non
     if field == "type":
         raise _UnhonouredError("the types are message, email, thread, doc and file")
     if field in ("label", "in", "category") or (field == "is" and OPPOSITES.get(value, value) in STATES):
-        note("Labels in the library are as they were when each issue was read; --gmail searches today's.")
+        note("Labels in the library are as they were when each issue was read; `search --gmail` has today's.")
         return _labelled(index, field, value)
-    raise _UnhonouredError("the library does not record that; --gmail can search for it")
+    raise _UnhonouredError("the library does not record that; `search --gmail` can look for it")
 
 
 def _labelled(index: Index, field: str, value: str) -> Mask:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -62,8 +61,6 @@ def catch_up(path: Path, blobs: Blobs) -> list[str]:
                 _add_shard(db, name, read_shard(blobs, name))
             except (StoreError, NotFoundError) as error:
                 faults.append(f"Part of the library was not searched: {error}")
-            except (zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-                faults.append(f"Part of the library was not searched: {blobs.locate(name)} is damaged ({error}).")
         return faults
 
 

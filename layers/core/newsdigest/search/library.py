@@ -115,7 +115,7 @@ class _Search:
         if given is None and (expansion := self._expand(query, retrieved, fresh)):
             retrieved += retrieve(self.index, self.space.embedder, expansion, allowed)
         wordings = dict.fromkeys([query.text, *(each.query for each in given or [] if each.type == "vec")])
-        ranked = rerank(self.index, retrieved, partial(align, self.space.settings.model_folder, list(wordings)))
+        ranked = rerank(self.index, retrieved, partial(align, self.space.embedder, list(wordings)))
         self.stages.extend(explanation.ranked(self.index, retrieved, ranked))
         if query.is_plain:
             return ranked
