@@ -60,6 +60,17 @@ EVENTS = {
         2: "Ida Marchbanks quits Wexcombe | The chief scientist is starting a safety institute.",
         5: "Wexcombe loses its top researcher | After seven years, Ida Marchbanks is off to found a non-profit.",
     },
+    "Glimmerdyne": {
+        0: "Norrow opens Glimmerdyne to everyone | The video generator makes one-minute clips with sound.",
+        1: "Hollywood in a browser tab | Glimmerdyne turns scripts into short films, complete with dialogue.",
+        2: "A minute of film from a paragraph | Norrow's new Glimmerdyne is the first of its rivals to add audio.",
+        4: "We tried Glimmerdyne | The clips are striking, though hands still melt.",
+        5: "Studios eye a new rival | Shares in effects houses fell after Norrow showed Glimmerdyne.",
+    },
+    "Tarnwick": {
+        1: "Tarnwick files for an IPO | The home robot maker seeks $500 million on Nasdaq.",
+        5: "Robots head for Wall Street | Tarnwick plans a stock market listing this spring.",
+    },
     "Sedgewick": {0: "Sedgewick raises $40 million for legal agents | The Series A values it at $300 million."},
     "Thrupp": {5: "Thrupp raises $45 million for accounting agents | The Series A values it at $320 million."},
     r"Loomcraft.*phone": {

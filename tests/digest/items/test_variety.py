@@ -221,3 +221,38 @@ WRAPPINGS = {
 @pytest.mark.parametrize("wrap", WRAPPINGS.values(), ids=WRAPPINGS)
 def test_a_target_is_found_however_it_is_encoded(split, wrap):
     assert_only_the_stories(read(split, laid_out(urls=map(wrap, URLS))))
+
+
+@pytest.mark.parametrize(("mark", "note"), [("[{}]", "[{}]"), ("[{}]", "  {}."), ("[^{}]", "[^{}]:"), ("({})", "({})")])
+@pytest.mark.parametrize("entry", ["* {0} {2}\n  {1}\n\n", "{0}\n\n{1} {2}\n\n"])
+def test_footnotes_in_any_style_are_links(split, mark, note, entry):
+    pieces = [entry.format(title, text, mark.format(n)) for n, (title, text, _) in enumerate(STORIES, 1)]
+    notes = [f"{note.format(n)} {url}\n" for n, url in enumerate(URLS, 1)]
+    assert_only_the_stories(read(split, [*pieces, "Sources\n", *notes]))
+
+
+@pytest.mark.parametrize(
+    "ad",
+    [
+        '<h3><span style="font-size:10px">AD</span> <a href="{2}">{0}</a></h3><p>{1}</p>',
+        '<h3><a href="{2}">{0}</a> <small>Sponsored</small></h3><p>{1}</p>',
+        '<h3><a rel="sponsored nofollow" href="{2}">{0}</a></h3><p>{1}</p>',
+        f'<div class="sponsor-block">{LAYOUTS["headings"]}</div>',
+        f"{LAYOUTS['headings']}<p><i>Paid for by Quibbleton.</i></p>",
+    ],
+)
+def test_an_ad_marked_by_a_badge_its_markup_or_a_last_line_goes(split, ad):
+    first, *rest = laid_out()
+    assert_only_the_stories(read(split, [first, ad.format(*AD), *rest]))
+
+
+def test_a_class_on_the_whole_issue_does_not_make_it_an_ad(split):
+    assert_only_the_stories(read(split, ['<div class="sponsored-edition">', *laid_out(), "</div>"]))
+
+
+@pytest.mark.parametrize("layout", ["headings", "cards"])
+@pytest.mark.parametrize("entry", ["{0}\n\n{1}\n\nRead more: {2}\n\n", "{0} ({2})\n{1}\n\n"])
+def test_real_links_are_taken_from_the_text_part_though_it_links_other_words(split, layout, entry):
+    trackers = [f"https://link.post.example/ss/c/u001.Zx81kQ0pLm4Tt7Yy2Vv9Bb3N{n}" for n in range(3)]
+    text = "".join(entry.format(title, text, url) for (title, text, _), url in zip(STORIES, URLS, strict=True))
+    assert_only_the_stories(split(text, html="".join(laid_out(layout, trackers))))

@@ -6,7 +6,8 @@ _KINDS = {
     "release": r"launch\w*|releas\w+|introduc\w+|unveil\w*|ship(?:s|ped)|debut\w*|open[- ]?sourc(?:es|ed)"
     r"|roll(?:s|ed) out|arrives|is (?:here|out)|adds",
     "advice": r"how to|guide|tutorial|tips|^using|101|basics|explained",
-    "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo",
+    "money": r"rais(?:es|ed)|funding|valuation|valued|invest(?:s|ed|ing|ors?|ments?)?|series [a-h]|ipo"
+    r"|go(?:es|ing)? public|(?:market|public) listing",
     "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
     "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned"
     r"|regulators?|investigat(?:es|ion)|inquiry|accus(?:es|ed)",
@@ -23,6 +24,7 @@ _OTHER_NEWS = re.compile(
     r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|close[sd]|lands|secures|took|takes)\b",
     re.IGNORECASE,
 )
+_VERB = re.compile(r"(?!has|was|does)[a-z]{2,20}s (?:an?|the|its|for|to|\$?\d\S{0,12}) ")  # a plural seldom goes on so
 _DEVELOPMENT = re.compile(
     r"\b(?:now|again|no longer|updat\w+|expand\w*|extend\w*|cuts?|drops|delay\w*|pull(?:s|ed)|paus\w+|halt\w*|revers\w+"
     r"|withdr\w+|confirm\w*|den(?:ies|ied)|respon(?:ds|ded)|admit\w*|fix(?:es|ed)|approv\w+|comes to|gains|gets)\b",
@@ -48,4 +50,4 @@ def is_development(text: str) -> bool:
 def actor(headline: str) -> str:
     """Who acts, when that is the first word: the capital there does not show that it is a name, but the verb does."""
     first, _, rest = headline.partition(" ")
-    return first if _KIND.match(rest) or _OTHER_NEWS.match(rest) else ""
+    return first if _KIND.match(rest) or _OTHER_NEWS.match(rest) or _VERB.match(rest) else ""

@@ -163,10 +163,17 @@ def _after(title: str, said: frozenset[str], sentence: str) -> str:
     if rest != sentence and (rest.startswith((":", " – ", " — ", " - ")) or (len(said) > 3 and _SAID.match(rest, 1))):
         return headlines.as_details(rest)
     for head, details in headlines.cuts(sentence):
-        words = set(terms.words(head))
-        if len(words - said) <= 1 and len(words & said) > 0.6 * len(said) and events.is_news(head):
+        if events.is_news(head) and _only_repeats(said, head):
             return details
     return headlines.as_details(sentence) if sentence.startswith("(") else sentence
+
+
+def _only_repeats(said: frozenset[str], head: str) -> bool:
+    """It may have another verb than the title, or a "Labs" after the first name, but no name that would be lost."""
+    words = terms.words(head)
+    new = set(words) - said
+    spare = terms.lower_case(head).union(words[1:2] if said.issuperset(words[:1]) else ())
+    return len(new) <= 1 and new <= spare and len(said.intersection(words)) > 0.6 * len(said)
 
 
 def _adds_to(said: frozenset[str], sentence: str) -> bool:

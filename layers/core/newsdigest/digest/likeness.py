@@ -14,7 +14,8 @@ SAME_EVENT = 0.45
 # What each kind of evidence adds to a likeness. The first two multiply a cosine.
 MEANING = 0.55
 WORDING = 0.6
-ONLY_NAME = 0.06
+EVENT_NAME = 0.06  # for each further publication that has the name, up to four
+SAME_KIND = 0.08
 SECOND_NAME = 0.14
 TITLE_RETOLD = 0.1
 SAME_VERSION = 0.2
@@ -25,7 +26,8 @@ SAME_PUBLICATION = -0.05  # one writer's items are alike in style
 SAME_ISSUE = -0.08  # and its editor saw two stories
 SAME_MAKER = -0.15  # a publication does not announce one thing twice, in different words
 
-FIELD_WORDS = {"ai", "llm", "api", "gpu", "ceo"}  # always in capitals, yet the name of nothing
+FIELD_WORDS = {"ai", "ml", "llm", "api", "gpu", "ceo", "ipo"}  # always in capitals, yet the name of nothing
+EVENT_PUBLICATIONS = 3
 TITLE_WEIGHT = 2.0
 NAME_WEIGHT = 0.7  # plus its focus
 # Rarity is reckoned as if so many unrelated items had been read too. Otherwise, in a thin
@@ -45,6 +47,7 @@ class Likeness:
         self.names = {word for word in proper & uses.keys() - FIELD_WORDS if lower[word] <= uses[word] // 5}
         self._rarity = {word: math.log((len(mentions) + BACKGROUND) / count) for word, count in uses.items()}
         self._focus = _focus(mentions, self.names)
+        self._events = _event_names(mentions, self.names)
         self._weights = {mention: self._weigh(mention) for mention in mentions}
         self._standing = _standing_links(mentions)
 
@@ -54,23 +57,18 @@ class Likeness:
         return (
             MEANING * float(one.vector @ other.vector)
             + WORDING * math.fsum(ours[word] * theirs[word] for word in shared)
-            + ONLY_NAME * self._only_name(one, other)
+            + EVENT_NAME * max((self._events.get(word, 0) for word in shared), default=0)
             + SECOND_NAME * self._second_name(shared & self.names, one.names)
             + TITLE_RETOLD * (self._retells(one, other) or self._retells(other, one))
             + SAME_VERSION * _same_release(one, other)
             + SAME_ARTICLE * bool(one.article and one.article == other.article and one.article not in self._standing)
+            + SAME_KIND * bool(one.deeds & other.deeds and shared & self.names & (one.title_words | other.title_words))
             + OTHER_KIND * bool(one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
             + OTHER_NAMES * (self._has_own_name(one, other) and self._has_own_name(other, one))
             + SAME_PUBLICATION * (one.publication == other.publication)
             + SAME_MAKER * self._only_the_maker(one, other)
             + SAME_ISSUE * (one.source == other.source)
         )
-
-    def _only_name(self, one: Mention, other: Mention) -> float:
-        """From 0 to 1, when a title names nothing but its item shares a name that marks one story."""
-        if one.title_words & self.names and other.title_words & self.names:
-            return 0
-        return max((self._focus[name] for name in one.words & other.words & self.names), default=0)
 
     def _second_name(self, shared: frozenset[str], phrases: frozenset[str]) -> float:
         """From 0 to 1. One name in common may be just the company; a second is its product or its partner."""
@@ -129,6 +127,26 @@ def _focus(mentions: Sequence[Mention], names: set[str]) -> dict[str, float]:
         mean_cosine = (float(np.square(total).sum()) - count) / (count * (count - 1)) if count > 1 else 1
         focus[name] = _share((mean_cosine - SCATTERED) / (FOCUSED - SCATTERED))
     return focus
+
+
+def _event_names(mentions: Sequence[Mention], names: set[str]) -> dict[str, int]:
+    """Names that several publications bring up once each, and never in headlines on different things.
+
+    A company in the news twice shows it: in two items of one publication, two kinds of event or two versions.
+    """
+    users = defaultdict(list)
+    for mention in mentions:
+        for name in mention.words & names:
+            users[name].append(mention)
+    return {
+        name: min(4, len(group) - 1)
+        for name, group in users.items()
+        if len(group) == len({mention.publication for mention in group}) >= EVENT_PUBLICATIONS
+        and len(name) > 3  # not an abbreviation
+        and any(name in mention.title_words for mention in group)
+        and len({mention.kinds for mention in group if mention.kinds}) <= 1
+        and len({mention.release for mention in group if mention.release}) <= 1
+    }
 
 
 def _same_release(one: Mention, other: Mention) -> int:

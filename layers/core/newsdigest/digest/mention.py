@@ -41,6 +41,7 @@ class Mention:
     release: terms.Version | None  # the version that it is about
     variant: str  # of that version
     kinds: frozenset[str]  # of event, by the title
+    deeds: frozenset[str]  # and by its first words too, less the kinds that most items are of
 
     @property
     def publication(self) -> str:
@@ -86,11 +87,12 @@ def mention_of(issue: Issue, position: int, item: Item, vector: Vectors) -> Ment
         title_words=frozenset(terms.words(title)),
         words=frozenset(terms.words(opening)) | terms.figures(opening),
         lower_case=frozenset(terms.lower_case(opening)),
-        proper=frozenset(terms.proper(opening)).union(terms.words(events.actor(title))),
+        proper=frozenset(terms.proper(opening)).union(filter(str.isalpha, terms.words(events.actor(title)))),
         title_names=frozenset(terms.names(title)),
         names=frozenset(terms.names(f"{title}. {item.text[:SCANNED]}")),
         versions=tuple(terms.versions(title)),
         release=terms.release(subject),
         variant=terms.variant(subject),
         kinds=events.kinds(title),
+        deeds=events.kinds(subject) - {"release", "advice"},
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from newsdigest.digest.items.blocks import Block, make_link, tidy, with_blurb
-from newsdigest.digest.items.marks import SPONSORED_BY
+from newsdigest.digest.items.marks import BADGE, SPONSORED_BY
 from newsdigest.digest.items.styles import Style, alike, hidden_selectors, read_style
 from newsdigest.digest.items.wording import ends_sentence, undecorated, vocabulary
 from newsdigest.mail.markup import parse_html
@@ -23,6 +23,7 @@ HEADING_SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h5": 16, "h6": 16}
 COLOUR_ATTRIBUTES = {"color": "color", "bgcolor": "background"}
 MAX_HEADING_LENGTH = 200
 SMALLEST_READABLE = 4  # pixels
+PAID_MARKUP = re.compile(r"(?:^| )(?:sponsor(?:ed)?|advert(?:isement)?)(?![a-z])")
 SPONSOR_LOGO = re.compile(rf"{SPONSORED_BY} |together with ", re.IGNORECASE)
 
 
@@ -38,6 +39,7 @@ class Look(NamedTuple):
     quoted: bool = False
     colour: str = ""
     background: str = ""
+    paid: bool = False  # the markup calls it an advertisement
 
     @property
     def readable(self) -> bool:
@@ -68,6 +70,8 @@ def read_html(markup: str) -> Page:
     quoted = sum(len(text.strip()) for runs in paragraphs for text, look in runs if look.quoted)
     if quoted > 0.8 * sizes.total():  # the whole issue was forwarded as a quotation
         paragraphs = [[(text, look._replace(quoted=False)) for text, look in runs] for runs in paragraphs]
+    if sum(len(text.strip()) for runs in paragraphs for text, look in runs if look.paid) > 0.5 * sizes.total():
+        paragraphs = [[(text, look._replace(paid=False)) for text, look in runs] for runs in paragraphs]  # a wrapper
     parted, titled_entry = False, 0
     for runs in paragraphs:
         block = _block(runs, usual)
@@ -137,7 +141,7 @@ def _declared(attributes: dict[str, str | None], unshown: dict[str, str]) -> str
 
 
 def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Style) -> Look:
-    size = HEADING_SIZES.get(tag, look.size)
+    size = HEADING_SIZES.get(tag, look.size * (0.85 if tag in ("small", "sup") else 1))
     return Look(
         size=size * style.scale if style.size is None else style.size,
         bold=(look.bold or tag in ("b", "strong")) if style.bold is None else style.bold,
@@ -148,10 +152,12 @@ def _inherit(look: Look, tag: str, attributes: dict[str, str | None], style: Sty
         quoted=look.quoted or tag in ("blockquote", "pre", "figcaption"),
         colour=style.colour or ("" if tag == "a" else look.colour),
         background=style.background or ("unknown" if "background" in attributes else look.background),
+        paid=look.paid or bool(PAID_MARKUP.search(f"{attributes.get('rel')} {attributes.get('class')}")),
     )
 
 
 def _block(runs: list[Run], usual_size: float) -> Block | None:
+    runs = _with_badge_as_tag(runs)
     text = tidy("".join(words for words, _ in runs))
     if not text:
         return None
@@ -159,6 +165,9 @@ def _block(runs: list[Run], usual_size: float) -> Block | None:
     first = worded[0]
     labelled = [(href, "".join(words for words, _ in group)) for href, group in groupby(runs, lambda run: run[1].href)]
     links = tuple(link for href, label in labelled if href and (link := make_link(href, label)))
+    if any(look.paid for look in worded):
+        paid = {link.url for _, look in runs if look.paid and look.href and (link := make_link(look.href, ""))}
+        links = tuple(replace(link, paid=link.paid or link.url in paid) for link in links)
     return Block(
         text,
         links,
@@ -169,6 +178,16 @@ def _block(runs: list[Run], usual_size: float) -> Block | None:
         depth=first.depth,
         quoted=first.quoted,
     )
+
+
+def _with_badge_as_tag(runs: list[Run]) -> list[Run]:
+    """A small or coloured "Ad" at either end of a title is read as "[Ad]" after it."""
+    worded = [run for run in runs if run[0].strip()]
+    for badge, beside in (worded[:2], worded[:-3:-1]) if len(worded) > 1 else ():
+        set_off = badge[1].size < beside[1].size or badge[1].background != beside[1].background
+        if set_off and BADGE.fullmatch(word := badge[0].strip()):
+            return [*(run for run in runs if run is not badge), (f" [{word.lower()}]", beside[1])]
+    return runs
 
 
 def _lead(runs: list[Run], first: Look) -> str:

@@ -7,8 +7,14 @@ from newsdigest.digest.items.wording import FUNCTION_WORDS, NEWS_VERBS, ends_sen
 
 BULLET = re.compile(r"([ \t]{0,12})(?:[*+•▸►◦‣·–-]|\d{1,2}[.)])(?:[ \t]+|$)")
 RULE = re.compile(r"[-=_*—─━~ ]{3,}")
-FOOTNOTE = re.compile(r"^ {0,4}\[(\d{1,4})\]:? {1,4}<?(\w{3,10}:[^\s>]+)>? *$", re.MULTILINE)
-FOOTNOTE_HEADING = re.compile(r"^(?:Links|References):?\n(?:-+\n)?(?=\s{0,9}\[1\])", re.MULTILINE)
+FOOTNOTE = re.compile(
+    r"^ {0,4}(\[\^?\d{1,4}\]|\(\d{1,4}\)|\d{1,4}\.):? {1,4}<?(\w{3,10}:[^\s>]+)>? *\r?$", re.MULTILINE
+)
+FOOTNOTE_MARK = re.compile(r"\[\^?\d{1,4}\]|\(\d{1,4}\)")
+FOOTNOTE_HEADING = re.compile(
+    r"^(?:Links|References|Sources|Notes|Liens|Quellen|Enlaces) ?:?\r?\n(?:[-=]{1,99}\r?\n)?(?=\s{0,9}[\[(]?\^?1\b)",
+    re.MULTILINE | re.IGNORECASE,
+)
 BROKEN_LABEL = re.compile(r"\[\n([^\[\]\n]{1,200})\n\]\(")
 ADDRESS = re.compile(r"https?://\S+")
 # A rendering that kept both the wide and the narrow layout says each section's number or name twice.
@@ -19,8 +25,8 @@ RUN_TOGETHER = re.compile(r"(?<=[a-z\d)][.?!])(?=[A-Z“][a-zA-Z ’])|(?<=[.?!]
 
 def paragraphs(text: str) -> list[str]:
     """One string a paragraph, in Markdown where the layout shows a heading. An empty one is a blank line."""
-    notes = dict(FOOTNOTE.findall(text))
-    text = BROKEN_LABEL.sub(r"[\1](", FOOTNOTE.sub("", FOOTNOTE_HEADING.sub("", text)))
+    notes, text = _take_footnotes(text)
+    text = BROKEN_LABEL.sub(r"[\1](", text)
     lines = [line.rstrip("\r") for line in text.split("\n")]
     if sum(line.startswith(">") for line in lines) > 0.8 * len(lines):  # forwarded
         lines = [line.removeprefix(">").removeprefix(" ") for line in lines]
@@ -32,8 +38,16 @@ def paragraphs(text: str) -> list[str]:
     elif sum(line.startswith("↓") for line in lines) >= 2:
         lines = _undouble(lines)
     if notes:
-        lines = [re.sub(r"\[(\d{1,4})\]", lambda n: f"[ {notes[n[1]]} ]" if n[1] in notes else n[0], s) for s in lines]
+        lines = [FOOTNOTE_MARK.sub(lambda n: f"[ {notes[n[0]]} ]" if n[0] in notes else n[0], s) for s in lines]
     return _underlined(lines)
+
+
+def _take_footnotes(text: str) -> tuple[dict[str, str], str]:
+    """The address for each mark, and the text without its list of them. A note "1." is for the mark "[1]"."""
+    notes = {f"[{mark[:-1]}]" if mark[-1] == "." else mark: address for mark, address in FOOTNOTE.findall(text)}
+    if notes.keys().isdisjoint(FOOTNOTE_MARK.findall(text)):
+        return {}, text
+    return notes, FOOTNOTE.sub("", FOOTNOTE_HEADING.sub("", text))
 
 
 def _wrapped_at(lines: list[str], fragments: int) -> int | None:

@@ -6,7 +6,8 @@ from newsdigest.digest.items.blocks import Block
 from newsdigest.digest.items.wording import undecorated
 
 SPONSORED_BY = (
-    r"(?:(?:sponsored|presented|brought to you) by|(?:sponsoris|présent)ée? par|(?:gesponsert|präsentiert) von"
+    r"(?:(?:sponsored|presented|brought to you|paid for|underwritten) by"
+    r"|(?:sponsoris|présent)ée? par|(?:gesponsert|präsentiert) von"
     r"|(?:patrocinad|presentad)[oa] por)"
 )
 # These need no other word beside them.
@@ -35,6 +36,7 @@ LABELS = tuple(
         r"(?-i:POWERED BY|SUPPORTED BY):?(?: (.+))?",
     )
 )
+BADGE = re.compile(AD, re.IGNORECASE)
 TAG = re.compile(
     rf"[(\[] ?(?:{AD}|partner|{SPONSORED_BY} [^)\]]{{1,40}}) ?[)\]]|#(?:ad|sponsored)\b|[|·•–—-] {AD}(?:$| [|–—-] )"
     rf"|^\W{{0,4}}(?:{AD}|from our {SPONSOR})(?: ?:| [|–—-])"
@@ -57,7 +59,9 @@ def label(block: Block) -> str | None:
     name = found[1] or ""
     # "Together with two universities, it..." and "The talk was presented by Ada." are sentences.
     wordy = len(name.split()) > 5 or ", " in name or (" " in name and name[0].islower() and name[:4] != "our ")
-    reported = re.search(r"\b(?:was|were|study|research|bill|paper|talk) (?:sponsored|presented)", text.lower())
+    reported = re.search(
+        r"\b(?:was|were|study|research|bill|paper|talk) (?:sponsored|presented|paid|underw)", text.lower()
+    )
     return None if wordy or reported else name
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import islice, pairwise
 
 from newsdigest.digest.items.blocks import Block, Link, length
 from newsdigest.digest.items.from_html import read_html
@@ -29,7 +30,7 @@ def read_body(body: Body) -> tuple[list[Block], list[Block]]:
     text = read_text(body.text)
     if length(text) > 2 * shown and length(seen := _without(page.hidden, text)) > 2 * shown:
         return seen, []
-    return _with_real_links(page.blocks, text), text
+    return _with_sections_links(_with_real_links(page.blocks, text), text), text
 
 
 def _without(hidden: list[str], blocks: list[Block]) -> list[Block]:
@@ -81,6 +82,23 @@ def _with_real_links(shown: list[Block], text: list[Block]) -> list[Block]:
         mended.append(block)
         above = key
     return mended
+
+
+def _with_sections_links(shown: list[Block], text: list[Block]) -> list[Block]:
+    """Where the parts link different words, pair the links under one heading, if each part has as many."""
+    places = {_letters(block.text): place for place, block in reversed(list(enumerate(text)))}
+    starts = [
+        (at, places[key]) for at, block in enumerate(shown) if block.rank and (key := _letters(block.text)) in places
+    ]
+    real: dict[str, Link] = {}
+    for (start, twin), (end, twin_end) in pairwise([*starts, (len(shown), len(text))]):
+        ours = {link.url: link for block in shown[start:end] for link in block.links}
+        theirs = {link.url: link for block in text[twin:twin_end][: 2 * (end - start)] for link in block.links}
+        if end == len(shown):  # the footers differ, and follow the last story's link
+            ours, theirs = dict(islice(ours.items(), 1)), dict(islice(theirs.items(), 1))
+        if len(ours) == len(theirs) and all(link.tracker for link in ours.values()):
+            real |= {url: link for url, link in zip(ours, theirs.values(), strict=True) if not link.tracker}
+    return [replace(block, links=tuple(real.get(link.url, link) for link in block.links)) for block in shown]
 
 
 def _letters(text: str) -> str:
