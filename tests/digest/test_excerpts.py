@@ -148,5 +148,5 @@ def test_a_link_that_spells_out_another_subject_is_not_the_storys():
 
 
 def test_the_summary_keeps_a_name_that_the_title_lacks():
-    text = "Burrowlight launches pipe detector Molehill, a radar for road crews in a hurry."
+    text = "Burrowlight launched pipe detector Molehill, a radar for road crews in a hurry."
     assert story_of(Item("Burrowlight launches pipe detector", text)).summary == text
