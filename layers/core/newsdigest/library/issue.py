@@ -13,7 +13,7 @@ class Item:
     text: str  # whole and plain, with a blank line between paragraphs
     url: str | None = None  # the article that it is about
     links: tuple[str, ...] = ()  # every cleaned link in it
-    prominence: float = 0.5  # from 0, a line in a list, to 1, the lead
+    prominence: float = 0.5  # up to 1, the lead; 0 marks an introduction, which is never a story
 
 
 @dataclass(frozen=True)
