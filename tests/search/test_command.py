@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from newsdigest.library.issue import Item
 from tests.search.shelf import SIGNAL, shelve
 
@@ -57,3 +59,38 @@ def test_a_long_query_is_refused_before_any_work(cli, home):
     done = cli("search", "--json", "word " * 1000)
     assert (done.status, done.json["error"]["type"]) == (2, "WRONG_USAGE")
     assert not (home / "search").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "query"),
+    [
+        (["--max-batch", "auto"], "--max-batch auto"),
+        (["--max-batch auto"], "--max-batch auto"),
+        (["larkspur", "-hiring", "-from:zoe"], "larkspur -hiring -from:zoe"),
+        (["larkspur", "--", "--explain"], "larkspur --explain"),
+    ],
+)
+def test_a_word_that_starts_with_a_minus_is_text(library, cli, words, query):
+    found = cli("search", "--limit=1", "--json", *words).json
+    assert (found["query"], len(found["results"])) == (query, 1)
+
+
+@pytest.mark.parametrize(("option", "complaint"), [("--limt", "--limit"), ("--stack", "requires an argument")])
+def test_a_slip_in_an_option_is_not_searched_for(cli, option, complaint):
+    done = cli("search", "robots", option)
+    assert done.status == 2
+    assert complaint in done.err
+
+
+def test_a_stack_has_its_own_library_and_index(deployed, cli, home):
+    shelve(deployed, SIGNAL)
+    found = cli("search", "tokenizer", "--stack", deployed.stack, "--json").json
+    assert found["results"][0]["title"] == "A faster tokenizer"
+    assert not (home / "search").exists()
+    assert cli("search", "tokenizer", "--json").json["results"] == []
+
+
+def test_a_stacks_mailbox_is_searched_with_its_stored_token(deployed, gmail, cli):
+    gmail.add(b"From: ada@mail.example\nSubject: Budget\n\nAsk Orrery.\n", SIGNAL.date)
+    found = cli("search", "--gmail", "--stack", deployed.stack, "--json", "from:ada").json
+    assert [hit["title"] for hit in found["results"]] == ["Budget"]

@@ -3,9 +3,10 @@
 import click
 
 from newsdigest.cli.common import json_option, print_json, say, stack_option, workspace
+from newsdigest.cli.free_text import FreeTextCommand
 
 
-@click.command()
+@click.command(cls=FreeTextCommand)
 @click.argument("words", metavar="QUESTION", nargs=-1, required=True)
 @click.option("--new", is_flag=True, help="Forget the earlier turns, and start a new conversation.")
 @json_option

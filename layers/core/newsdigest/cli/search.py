@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from newsdigest.cli.common import CONTROL, json_option, print_json, say, stack_option, workspace
+from newsdigest.cli.free_text import FreeTextCommand
 from newsdigest.errors import UsageError
 
 if TYPE_CHECKING:
     from newsdigest.search.results import Found, Hit
 
 
-@click.command()
+@click.command(cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=int, default=10, show_default=True, metavar="N", help="Results to show.")
 @click.option("--page", metavar="PAGE", help="Carry on from an earlier search, with the page that it gave.")
@@ -37,7 +38,7 @@ def search(
 ) -> None:
     """Find anything that a run has read, by its words or by what you remember of it.
 
-    QUERY is in Gmail's syntax. Put it in single quotes, and after -- if it starts with a minus.
+    QUERY is in Gmail's syntax. Put it in single quotes, to keep the shell out of it.
 
     \b
       newsdigest search 'that thing about a model deleting its own tests'
