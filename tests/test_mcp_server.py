@@ -11,27 +11,29 @@ from mcp import Client, StdioServerParameters
 
 from newsdigest.library.issue import Item
 from tests.fakes.letters import ago, issue
-from tests.search.shelf import LEDGER, SIGNAL, shelve
+from tests.search.shelf import LEDGER, SIGNAL, TRACKER, shelve
 
 ESSAY = replace(SIGNAL, message_id="<3@essay.example>", items=(Item("A long essay", "One more line of it.\n\n" * 700),))
 
 
-def talk(conversation):
+def talk(conversation, *options):
     async def connect():
         command = str(Path(sys.executable).with_name("newsdigest"))
-        async with Client(StdioServerParameters(command=command, args=["mcp"], env=dict(os.environ))) as client:
+        async with Client(
+            StdioServerParameters(command=command, args=["mcp", *options], env=dict(os.environ))
+        ) as client:
             return await conversation(client)
 
     return asyncio.run(connect())
 
 
-def call(*calls):
+def call(*calls, options=()):
     """The result of each (tool, arguments), from one server."""
 
     async def conversation(client):
         return [await client.call_tool(tool, arguments) for tool, arguments in calls]
 
-    return talk(conversation)
+    return talk(conversation, *options)
 
 
 @pytest.fixture
@@ -98,6 +100,22 @@ def test_a_run_shows_in_the_status_and_its_digest_can_be_read(gmail, cli):
     assert (status["issues"], status["llm"], status["runs"][0]["run"]) == (1, False, report["run"])
     assert report["stories"][0]["title"] in " ".join(digest["text"].split())
     assert digest["stories"][0]["message_ids"] == [report["messages"][0]["message_id"]]
+
+
+def test_a_stack_is_served(deployed):
+    shelve(deployed, replace(SIGNAL, items=(replace(SIGNAL.items[2], url=TRACKER),)))
+    found, item, answer, status = (
+        result.structured_content
+        for result in call(
+            ("query", {"query": "tokenizer"}),
+            ("get_item", {"message_id": SIGNAL.message_id, "item": 0}),
+            ("ask", {"question": "How fast is the tokenizer?"}),
+            ("status", {}),
+            options=("--stack", deployed.stack),
+        )
+    )
+    assert found["results"][0]["url"] == item["url"] == answer["citations"][0]["url"] == SIGNAL.url
+    assert (status["issues"], status["llm"]) == (1, True)
 
 
 def test_without_the_sdk_the_command_names_the_extra(cli, monkeypatch):

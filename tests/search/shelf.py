@@ -8,6 +8,7 @@ from newsdigest.library.issue import Issue, Item
 from newsdigest.library.passages import embed_issue
 from newsdigest.library.shards import write_shard
 
+TRACKER = "https://link.mail.example/ss/c/u001.Zm9yIG9uZSByZWFkZXIgb25seQ"
 FILLER = "The committee met again on a Tuesday and went through the agenda at its usual pace. "
 
 SIGNAL = Issue(

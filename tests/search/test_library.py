@@ -10,7 +10,7 @@ from newsdigest.search.library import search
 from newsdigest.search.query import parse
 from newsdigest.search.results import SubQuery
 from newsdigest.workspace import local_workspace
-from tests.search.shelf import LEDGER, SIGNAL, shelve, titles
+from tests.search.shelf import LEDGER, SIGNAL, TRACKER, shelve, titles
 from tests.search.test_query import QUERIES
 
 PIPIT, GRADER, TOKENIZER = (item.title for item in SIGNAL.items)
@@ -49,6 +49,22 @@ def test_a_result_shows_the_passage_that_matched_with_its_words_marked(library):
 
 def test_an_item_without_a_link_gets_its_issues(library):
     assert search(library, "tokenizer").results[0].url == SIGNAL.url
+
+
+@pytest.mark.parametrize(("web_version", "link"), [(SIGNAL.url, SIGNAL.url), (None, TRACKER)])
+def test_a_tracker_gives_way_to_the_issues_web_version(space, web_version, link):
+    shelve(space, replace(SIGNAL, url=web_version, items=(replace(SIGNAL.items[2], url=TRACKER),)))
+    assert search(space, "tokenizer").results[0].url == link
+
+
+def test_one_emoji_is_not_close_to_another(space):
+    shelve(space, replace(SIGNAL, items=(Item("🎉", "🎉 🎉 We are one year old."),)))
+    assert not search(space, "🦞").close
+
+
+@pytest.mark.parametrize("query", ["town bans scooters", "Orrery is sued", "Larkspur hires a finance chief"])
+def test_other_news_on_the_same_topic_is_not_close(library, query):
+    assert not search(library, query).close
 
 
 def test_a_name_too_common_to_list_in_full_is_not_demanded(library, monkeypatch):

@@ -159,7 +159,7 @@ def get_item(
     """The whole text of one item: a piece of news, a link with its comment, or an essay."""
     issue = reading.read_issue(space, message_id)
     found = reading.item_of(issue, item)
-    return _text(space, issue, found.title, found.url or issue.url, found.text, page)
+    return _text(space, issue, found.title, reading.best_link(found.url, issue.url), found.text, page)
 
 
 def get_issue(space: Workspace, message_id: MessageId, page: Page = 1) -> Text:

@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 
 from newsdigest.search.index import Index
 from newsdigest.search.ranking import Evidence
+from newsdigest.search.reading import best_link
 from newsdigest.search.results import Hit
 from newsdigest.search.words import highlights, significant
 
@@ -23,7 +24,7 @@ def _hit(index: Index, evidence: Evidence, zone: tzinfo) -> Hit:
         message_id=item["message_id"],
         title=item["title"],
         snippet=" ".join(word for row in around for word in row["text"].split()),
-        url=item["url"],
+        url=best_link(item["url"], item["issue_url"]),
         publication=item["publication"],
         date=datetime.fromtimestamp(item["date"], zone),
         subject=item["subject"],

@@ -136,7 +136,7 @@ class Index:
         """The item that holds a passage, with the columns of its issue."""
         row: sqlite3.Row = self.db.execute(
             """SELECT message_id, publication, address, subject, date, place, title, text,
-                      coalesce(items.url, issues.url) AS url
+                      items.url, issues.url AS issue_url
                FROM items JOIN issues ON id = issue WHERE issue = ? AND place = ?""",
             (int(self.layout.issue[passage]), int(self.layout.place[passage])),
         ).fetchone()

@@ -1,8 +1,10 @@
 """Rerank the fused passages on local evidence, and judge whether each matches well."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
@@ -24,9 +26,13 @@ COVERAGE_WEIGHT = 0.3
 VERBATIM_WEIGHT = 0.5
 ALIGNMENT_WEIGHT = 2.0
 
-CLOSE_MEANING = 0.41
+CLOSE_MEANING = 0.21
 NAME_HANDICAP = 0.35
-CLOSE_SIMILARITY = 0.6  # enough by itself, as it must be for a passage that was not read
+BREVITY_HANDICAP = 0.8  # divided by the number of keywords
+FEW_KEYWORDS = 5  # below this, the handicap grows no further
+CROWD_HANDICAP = 0.25
+CROWD = 30  # the items after the best
+UNREAD_HANDICAP = 0.2  # when similarity is all that is known
 FULL_COVERAGE = 0.95
 NAME_SAMPLE = 10
 
@@ -40,7 +46,7 @@ class Evidence:
     coverage: float = 0.0  # the share of the query's words that it holds, by rarity
     verbatim: bool = False  # whether it holds the whole query as written
     named: bool = True  # whether its item holds every name in the query
-    name_share: float = 0.0  # how much of the query is names
+    bar: float = math.inf  # how near in meaning it must be, for this query, to match well
     alignment: float = 0.0  # word by word; only the likeliest passages are read for it
     required: bool = False  # whether it satisfies a query that is all conditions
 
@@ -53,16 +59,15 @@ class Evidence:
     def close(self) -> bool:
         if self.required or self.verbatim or self.coverage >= FULL_COVERAGE:
             return True
-        # The same news about someone else is near in meaning, and so is other news about the same people.
-        # So the names must be there, and the more of the query they are, the nearer the whole must be.
-        meaning = (self.similarity + ALIGNMENT_WEIGHT * self.alignment) / (1 + ALIGNMENT_WEIGHT)
-        handicap = NAME_HANDICAP * self.name_share
-        return self.named and (meaning >= CLOSE_MEANING + handicap or self.similarity >= CLOSE_SIMILARITY + handicap)
+        meaning = (self.similarity + self.alignment) / 2 if self.alignment else self.similarity - UNREAD_HANDICAP
+        return self.named and meaning >= self.bar  # the same news about someone else is near in meaning too
 
 
 def rerank(index: Index, retrieved: Retrieved, align: Aligner) -> list[Evidence]:
     """The best passage of each item, best first."""
-    likeliest = sorted(_cheap_evidence(index, retrieved), key=lambda each: -each.score)
+    own_words = retrieved.keywords[0] if retrieved.keywords else []
+    names = [word for word in own_words if _is_name(index, word)]
+    likeliest = sorted(_cheap_evidence(index, retrieved, names), key=lambda each: -each.score)
     # Nothing would overtake the passages that have the query as written, and their order matters less.
     verbatim = [each for each in likeliest if each.verbatim]
     texts = _worth_reading(index, verbatim or likeliest, READING // 2 if verbatim else READING)
@@ -72,7 +77,11 @@ def rerank(index: Index, retrieved: Retrieved, align: Aligner) -> list[Evidence]
     best: dict[int, Evidence] = {}
     for each in sorted(read, key=lambda each: -each.score):
         best.setdefault(int(index.layout.item[each.passage]), each)
-    return list(best.values())
+    ranked = list(best.values())
+    if retrieved.keywords and not any(retrieved.keywords):
+        return ranked  # the model reads every emoji as the same unknown word, so nothing is close by meaning
+    bar = _bar(own_words, names, ranked[1:])
+    return [replace(each, bar=bar) for each in ranked]
 
 
 def is_decisive(index: Index, retrieved: Retrieved) -> bool:
@@ -80,23 +89,36 @@ def is_decisive(index: Index, retrieved: Retrieved) -> bool:
     return any(each.verbatim or each.coverage >= FULL_COVERAGE for each in _cheap_evidence(index, retrieved))
 
 
-def _cheap_evidence(index: Index, retrieved: Retrieved) -> list[Evidence]:
+def _cheap_evidence(index: Index, retrieved: Retrieved, names: Sequence[Keyword] = ()) -> list[Evidence]:
     passages = np.array(list(retrieved.fused())[:CANDIDATES], np.intp)
     windows = np.stack([index.layout.beside(passages, step) for step in (-1, 0, 1)])
     similarity = _blend(_similarities(index, windows, retrieved.vectors), len(passages))
     coverage = _blend([_coverage(windows, words) for words in retrieved.keywords if words], len(passages))
     named = np.ones(len(passages), np.bool_)
-    own_words = retrieved.keywords[0] if retrieved.keywords else []
-    names = [word for word in own_words if _is_name(index, word)]
-    name_share = sum(name.weight for name in names) / sum(word.weight for word in own_words) if names else 0.0
     for name in names:
         named &= np.isin(index.layout.item[passages], index.layout.item[name.passages], kind="table")
     return [
-        Evidence(passage, near, covered, passage in retrieved.verbatim, has_names, name_share)
+        Evidence(passage, near, covered, passage in retrieved.verbatim, has_names)
         for passage, near, covered, has_names in zip(
             passages.tolist(), similarity, coverage, named.tolist(), strict=True
         )
     ]
+
+
+def _bar(words: list[Keyword], names: list[Keyword], others: Sequence[Evidence]) -> float:
+    """How near in meaning a passage must be to match well. Three things make a passage near without being the one:
+
+    any news of the same people is near a query that is mostly their names; a few words find near ones by chance,
+    whereas a long description is never met in full; and on a topic that fills the library, `others` are near too.
+    """
+    name_share = sum(name.weight for name in names) / sum(word.weight for word in words) if names else 0.0
+    crowd = median([each.similarity for each in others[:CROWD]] or [0.0])
+    return (
+        CLOSE_MEANING
+        + NAME_HANDICAP * name_share
+        + BREVITY_HANDICAP / max(len(words), FEW_KEYWORDS)
+        + CROWD_HANDICAP * crowd
+    )
 
 
 def _similarities(index: Index, windows: Numbers, queries: Vectors) -> list[Vectors]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from newsdigest.digest.links import is_tracker
 from newsdigest.errors import NotFoundError, UsageError
 from newsdigest.library.issue import Issue, Item
 from newsdigest.search.index import Index, with_index
@@ -36,8 +37,16 @@ def item_of(issue: Issue, place: int) -> Item:
     return issue.items[place]
 
 
+def best_link(item_url: str | None, issue_url: str | None) -> str | None:
+    """The item's own link, or else its issue's. A tracker comes last: it hides its target and names the subscriber."""
+    return min(filter(None, (item_url, issue_url)), key=is_tracker, default=None)
+
+
 def issue_text(issue: Issue) -> str:
-    blocks = ((f"## {place}. {item.title}", item.url, item.text) for place, item in enumerate(issue.items))
+    blocks = (
+        (f"## {place}. {item.title}", item.url and best_link(item.url, issue.url), item.text)
+        for place, item in enumerate(issue.items)
+    )
     return "\n\n".join(block for item in blocks for block in item if block)
 
 
