@@ -1,10 +1,15 @@
 """The command with no LLM."""
 
+from dataclasses import replace
+
 import pytest
 
 from newsdigest.ask import ask as answer
 from newsdigest.ask.turns import KEPT, load_turns
+from newsdigest.library.issue import Item
+from tests.ask.conftest import LEDGER
 from tests.fakes.letters import issue
+from tests.search.shelf import TRACKER, shelve
 from tests.test_mcp_server import call
 
 
@@ -182,3 +187,33 @@ def test_an_mcp_client_has_a_conversation_of_its_own(library, ask, space):
     assert found["citations"][0]["message_id"] == "<2@ledger.example>"
     assert link["answer"] == "https://orrery.example [1]"
     assert len(load_turns(space.tables.state, "terminal")) == 1
+
+
+@pytest.mark.parametrize(
+    "question", ["Tell me a joke", "What is love?", "Why did Pipit get worse?", "Why did Larkspur fail?"]
+)
+def test_a_word_said_in_passing_is_no_answer(space, ask, question):
+    items = (
+        Item("A new compiler", "The compiler fuses kernels across layers, which users love. Jokes about it abound."),
+        Item("Two coding models", "Torvane is still worse at refactoring than Pipit, and it costs twice as much."),
+        Item("A rival to Larkspur", "Most storage is judged on its average latency. Real systems fail in the tail."),
+    )
+    shelve(space, replace(LEDGER, items=items))
+    assert ask(question)["citations"] == []
+
+
+def test_a_citation_links_to_the_web_version_rather_than_a_tracker(space, ask):
+    shelve(space, replace(LEDGER, url="https://ledger.example/2", items=(replace(LEDGER.items[0], url=TRACKER),)))
+    assert ask("How much did Orrery raise?")["citations"][0]["url"] == "https://ledger.example/2"
+
+
+def test_a_stack_answers_from_its_own_library_and_keeps_the_turns(deployed, ask, space):
+    shelve(deployed, LEDGER)
+    reply = ask("How much did Orrery raise?", "--stack", deployed.stack)
+    assert (titles(reply), reply["failed"]) == (["Orrery raises a Series C"], [])
+    assert "gmail" in reply["searched"]
+    assert [len(load_turns(each.tables.state, "terminal")) for each in (deployed, space)] == [1, 0]
+
+
+def test_a_flag_in_a_question_is_text(library, ask):
+    assert "--max-batch" in ask("what", "does", "--max-batch", "do?")["analysis"]["resolved_query"]

@@ -36,6 +36,26 @@ def test_an_answer_draws_on_the_team_and_the_newsletters(library, ask, connect):
     assert [(call["name"], call["arguments"]) for call in calls()] == [("search", {"query": "vector database"})]
 
 
+def test_without_the_embedding_model_the_other_sources_still_answer(library, ask, connect, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEWSDIGEST_MODEL_FOLDER", str(tmp_path))
+    connect("wiki", DECISION, {"title": "Offsite", "text": "It is in June, by the sea."})
+    reply = ask(QUESTION)
+    assert [citation["title"] for citation in reply["citations"]] == [DECISION["title"]]
+    assert [failure["source"] for failure in reply["failed"]] == ["library"]
+    assert "by their words alone" in reply["notes"][0]
+
+
+def test_an_embedding_model_that_hangs_is_not_waited_for(ask, connect, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr("newsdigest.embeddings.Embedder.embed", lambda *_: released.wait())
+    monkeypatch.setattr("newsdigest.ask.meaning.MODEL_TIMEOUT", 0.01)
+    connect("wiki", DECISION)
+    try:
+        assert ask(QUESTION)["citations"][0]["source"] == "wiki"
+    finally:
+        released.set()
+
+
 def test_the_same_information_is_cited_once_from_the_most_authoritative_source(ask, connect):
     connect("slack", DECISION | {"url": "https://chat.example/1"}, kind="chat")
     connect("wiki", DECISION)

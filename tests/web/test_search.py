@@ -7,6 +7,7 @@ from newsdigest.ask.reply import Citation, Reply
 from newsdigest.web.desk import Turn
 from newsdigest.web.display import marked
 from tests.fakes import letters
+from tests.search.shelf import LEDGER, shelve
 
 
 @pytest.fixture
@@ -75,3 +76,11 @@ def test_an_answer_is_text_and_only_web_addresses_become_links(visitor):
     assert "<b>Yes</b> [1] [7] <i>Plan</i>" in page.words
     assert [link.attributes["href"] for link in page.html.css(".turn a")] == ["#turn-1-1"]
     assert "<u>Late</u>" in page.words
+
+
+def test_a_stack_is_searched_and_asked(deployed, visit):
+    shelve(deployed, LEDGER)
+    visitor = visit(deployed.stack)
+
+    assert "Orrery raises a Series C" in visitor.get("/search?q=robots").words
+    assert "$90 million" in visitor.post("/ask", question="How much did Orrery raise?").words

@@ -10,6 +10,7 @@ from pathlib import Path
 import requests
 
 from newsdigest.web.server import listen
+from tests.search.shelf import LEDGER, shelve
 
 
 def test_serve_prints_and_opens_its_address_and_stops_cleanly(monkeypatch, tmp_path):
@@ -28,6 +29,18 @@ def test_serve_prints_and_opens_its_address_and_stops_cleanly(monkeypatch, tmp_p
 
             server.send_signal(signal.SIGINT)
             assert (server.wait(30), server.stderr.read()) == (0, "")
+        finally:
+            server.kill()
+
+
+def test_serve_shows_a_stack(deployed):
+    shelve(deployed, LEDGER)
+    command = [Path(sys.executable).with_name("newsdigest"), "serve", "--no-browser", "--stack", deployed.stack]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, requests.Session() as browser:
+        try:
+            address = re.search(r"http://\S+", server.stdout.readline())[0]
+            search = re.search(r'href="/(\w+/search)"', browser.get(address, timeout=30).text)[1]
+            assert "Orrery" in browser.get(f"{address.partition('?')[0]}{search}?q=robots", timeout=30).text
         finally:
             server.kill()
 

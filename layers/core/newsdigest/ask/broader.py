@@ -10,7 +10,6 @@ from newsdigest.ask.rules import TOP_STORIES
 from newsdigest.ask.rules.wording import PRICE, has_substance
 from newsdigest.ask.sources.search import Wanted
 from newsdigest.errors import NewsdigestError
-from newsdigest.library.shards import FOLDER
 from newsdigest.search.library import search
 from newsdigest.search.query import DATE_FIELDS, Term
 from newsdigest.workspace import Workspace
@@ -19,7 +18,7 @@ OFFERED = 3
 TRIED = 6
 
 
-def broader_questions(space: Workspace, wanted: Wanted) -> list[str]:
+def broader_questions(space: Workspace, wanted: Wanted, has_library: bool) -> list[str]:
     """Those that the library has something on. Failing that, some that another source might."""
     undated = wanted.query.rewrite(lambda term: None if term.field in DATE_FIELDS else term)
     unfiltered = [each for each in dict.fromkeys([str(undated), wanted.subject]) if each and wanted.filters]
@@ -27,8 +26,8 @@ def broader_questions(space: Workspace, wanted: Wanted) -> list[str]:
     # A few words are tried as a phrase, as nearly any of them would find something on its own.
     trials = {each: each for each in unfiltered if each != str(wanted.query)}
     trials |= {each: str(Term(each, phrase=True)) for each in shorter[:TRIED]}
-    found = list(islice((each for each, query in trials.items() if _finds_something(space, query)), OFFERED))
-    return found or [*islice(trials, 2), TOP_STORIES]
+    fruitful = (each for each, query in trials.items() if has_library and _finds_something(space, query))
+    return list(islice(fruitful, OFFERED)) or [*islice(trials, 2), TOP_STORIES]
 
 
 def _fewer_words(wanted: Wanted) -> Iterator[str]:
@@ -44,6 +43,6 @@ def _fewer_words(wanted: Wanted) -> Iterator[str]:
 
 def _finds_something(space: Workspace, query: str) -> bool:
     try:
-        return bool(space.blobs.names(FOLDER)) and search(space, query, limit=1, searches=[]).close
+        return search(space, query, limit=1, searches=[]).close
     except NewsdigestError:
         return False

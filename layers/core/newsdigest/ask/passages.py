@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from newsdigest.ask.meaning import Embed
 from newsdigest.ask.question import Question
 from newsdigest.ask.sources.search import Result, Wanted
 from newsdigest.ask.untrusted import MAX_TEXT, readable
 from newsdigest.digest.prose import clip, is_web_link
-from newsdigest.embeddings import Embedder, Vectors
+from newsdigest.embeddings import Vectors
 
 QUOTE = 420  # characters
 ENOUGH = 200  # a quote this long takes in no further sentence
@@ -31,7 +32,7 @@ class Passage:
     answers: bool
 
 
-def best_passages(results: Sequence[Result], wanted: Wanted, embedder: Embedder, said: str = "") -> list[Passage]:
+def best_passages(results: Sequence[Result], wanted: Wanted, embed: Embed, said: str = "") -> list[Passage]:
     """At most one for each result. A passage that has been `said` already gives way to a new one."""
     results = [result for result in map(_made_safe, results) if result.text]
     question = Question.among(wanted, results)
@@ -49,7 +50,7 @@ def best_passages(results: Sequence[Result], wanted: Wanted, embedder: Embedder,
     if not tried:
         return []
     texts = [_titled(result, quote) for result, quotes in zip(results, tried, strict=True) for quote in quotes]
-    asked, *vectors = embedder.embed([question.text, *texts])
+    asked, *vectors = embed([question.text, *texts])
     passages, places = [], Counter[str]()
     for result, quotes in zip(results, tried, strict=True):
         own, vectors = vectors[: len(quotes)], vectors[len(quotes) :]

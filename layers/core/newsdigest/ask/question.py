@@ -17,6 +17,7 @@ from newsdigest.search.words import bare, is_common
 _CURRENCY = r"\d ?(?:dollars|euros|cents|USD|EUR|GBP)\b"
 SUM = re.compile(r"[$€£¥] ?\d[\d,.]{0,12}+ ?(?:[kmbKMBT]\b|bn\b|[mb]illion|trillion)|\d [mb]illion (?:dollars|euros)")
 PRICE = re.compile(rf"[$€£¥] ?\d[\d,.]{{0,12}}+(?! ?(?:[kmbKMBT]\b|bn\b|[mb]illion|trillion))|{_CURRENCY}")
+_YARDSTICK = re.compile(r"\b(?:than|unlike|compared (?:to|with)) [^,;:]{1,60}", re.IGNORECASE)
 _PERSONAL = re.compile(r"(?:I|My|We|Our)\b")
 
 
@@ -28,6 +29,7 @@ class Shape(NamedTuple):
 
 
 PRICED = Shape(PRICE, "price pricing cost charge expensive cheap cheapest per")
+REASONED = Shape(re.compile(r"\b(?:because|since|due to|reasons?|so that|citing|caused?|in order to)\b", re.IGNORECASE))
 SHAPES = {
     r"\b(?:rais\w+|valu[ae]\w+|invest\w*|funding|round|revenue)\b|\bhow much\b.{0,80}\b(?:worth|pa[yi]|spen)": Shape(
         SUM, "raise worth value valuation pay paid money funding round led lead invest investors"
@@ -35,7 +37,7 @@ SHAPES = {
     r"\bhow (?:much|many|long|big|large|fast|often)\b|\b(?:score|size|percent\w*)\b": Shape(
         re.compile(r"(?<![\w.-])\d"), "big long large size score"
     ),
-    r"\bwhy\b": Shape(re.compile(r"\b(?:because|since|due to|reasons?|so that|citing|caused?|in order to)\b", re.I)),
+    r"\bwhy\b": REASONED,
     r"\bwhen\b|\bdate\b": Shape(
         re.compile(r"\b(?:20\d\d|\w{3,4}uary|March|April|May|June|July|August|\w{4,6}ber|\w{2,6}day)\b"), "date"
     ),
@@ -47,6 +49,8 @@ _ALIKE = tuple(
         "release launch ship shipped announce introduce unveil publish dropped debut rollout",
         "buy bought acquire acquisition purchase",
         "create creator built build develop developer founder found behind maker",
+        "partner partnership collaborate collaboration alliance",
+        "compete competitor competition rival",
         "license licence",
         "cost price pricing",
         "benchmark score eval perform performance good",
@@ -112,9 +116,10 @@ class Question:
         if self._is_factual and self._names and self._aspect:
             return self._tells_what_is_asked(result, shown, similarity)
         if result.close is not None:
-            is_exact = share > 0.95 and (len(self.weights) < 3 or not self._aspect or self.wanted.subject in shown)
-            # A description from memory is far from any one passage, so there the library's judgement stands.
-            is_near = similarity >= 0.3 or self.wanted.analysis.question_kind == "find"
+            # A name, or a run of words, is enough wherever it stands. One ordinary word may be said in passing.
+            is_exact = share > 0.95 and (not self._aspect or (len(self.weights) > 1 and self.wanted.subject in shown))
+            # A description from memory is far from any one passage, so there the library's judgement counts for more.
+            is_near = similarity >= (0.15 if self.wanted.analysis.question_kind == "find" else 0.3)
             return (result.close and is_near) or (is_exact and (result.close or not self._aspect))
         in_whole = self._share(f"{result.title} {result.text} {result.author}")
         return (share > 0.95 and similarity >= 0.15) or (in_whole >= 0.6 and similarity >= 0.35) or similarity >= 0.6
@@ -122,7 +127,12 @@ class Question:
     def _tells_what_is_asked(self, result: Result, shown: str, similarity: float) -> bool:
         """A name makes any passage about it seem near, so the rest of the question must be there too."""
         telling = [each for each in sentences(shown) if self._held(each) & self._aspect]
-        names_it = any(self._names_any(each) for each in (result.title, *telling))
+        if not _YARDSTICK.search(self.wanted.analysis.resolved_query):  # "worse than Pipit" is not said of Pipit
+            telling = [_YARDSTICK.sub("", each) for each in telling]
+        # The title may supply the name, but a "why" takes something for granted, and then needs a reason to be given.
+        if self._shape is not REASONED or self._has_shape(shown):
+            telling.append(result.title)
+        names_it = any(map(self._names_any, telling))
         touched = len(self._held(shown) & self._aspect) / len(self._aspect)
         if touched > 0.65 and names_it:
             return similarity >= 0.3 or touched == 1

@@ -7,6 +7,7 @@ from dataclasses import replace
 from newsdigest.ask import quoting
 from newsdigest.ask.analysis import Analysis
 from newsdigest.ask.broader import broader_questions
+from newsdigest.ask.meaning import by_words, way_to_embed
 from newsdigest.ask.passages import best_passages, context_of
 from newsdigest.ask.question import names_among
 from newsdigest.ask.ranking import Finding, in_turn, rank
@@ -29,23 +30,19 @@ def search_and_answer(space: Workspace, analysis: Analysis, turns: Sequence[Turn
     if not (gathered.searched or gathered.failed or gathered.notes):
         return replace(reply, answer=_how_to_connect(space, analysis))
 
+    subjects = list(zip(wanted, gathered.findings, strict=True))
     if not analysis.entities:
-        pairs = zip(wanted, gathered.findings, strict=True)
-        analysis.entities = [name for each, results in pairs for name in names_among(each.subject, results)]
-    kinds = {source.name: source.kind for source in sources}
-    wants_more = analysis.prior_context.relationship == "continuation" and analysis.question_kind != "factual"
-    said = " ".join(citation.quote for turn in turns[-3:] for citation in turn.citations) if wants_more else ""
-    rankings = [
-        rank(best_passages(results, each, space.embedder, said), each, kinds)
-        for each, results in zip(wanted, gathered.findings, strict=True)
-    ]
+        analysis.entities = [name for each, results in subjects for name in names_among(each.subject, results)]
+    kinds, said = {source.name: source.kind for source in sources}, _said_already(analysis, turns)
+    embed = way_to_embed(space.embedder, notes) if any(gathered.findings) else by_words
+    rankings = [rank(best_passages(results, each, embed, said), each, kinds) for each, results in subjects]
     findings = in_turn(rankings)
     text, citations = _answer(space, analysis, findings, notes)
-    counted = [finding for finding in findings if citations and (finding.best.answers or finding.citation in citations)]
-    tally = Counter(passage.result.source for finding in counted for passage in (finding.best, *finding.others))
-    counts = {name: tally[name] for name in gathered.searched}
+    counts = _counts(findings if citations else [], citations, gathered.searched)
 
-    suggestions = [] if citations or not gathered.searched else broader_questions(space, wanted[0])
+    suggestions = []
+    if gathered.searched and not citations:
+        suggestions = broader_questions(space, wanted[0], has_library="library" in gathered.searched)
     paragraphs = [text] if citations else [_nothing_found(gathered, suggestions)]
     if citations and analysis.question_kind == "exploratory":
         paragraphs.append(quoting.overview(citations, counts))
@@ -58,6 +55,18 @@ def search_and_answer(space: Workspace, analysis: Analysis, turns: Sequence[Turn
         paragraphs.append(quoting.price_sources(citations))
     answer = "\n\n".join([*paragraphs, _coverage(gathered)])
     return replace(reply, answer=answer, citations=tuple(citations), counts=counts, suggestions=tuple(suggestions))
+
+
+def _said_already(analysis: Analysis, turns: Sequence[Turn]) -> str:
+    """What someone who asks for more does not want to hear again."""
+    wants_more = analysis.prior_context.relationship == "continuation" and analysis.question_kind != "factual"
+    return " ".join(citation.quote for turn in turns[-3:] for citation in turn.citations) if wants_more else ""
+
+
+def _counts(findings: Sequence[Finding], citations: Sequence[Citation], sources: Sequence[str]) -> dict[str, int]:
+    counted = [finding for finding in findings if finding.best.answers or finding.citation in citations]
+    tally = Counter(passage.result.source for finding in counted for passage in (finding.best, *finding.others))
+    return {name: tally[name] for name in sources}
 
 
 def _answer(

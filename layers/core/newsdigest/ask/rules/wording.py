@@ -166,7 +166,7 @@ _EMPTY = frozenset(
     test tell say said says know think mean meant happen happened miss missed top big biggest main important major best
     good interesting story stories headline headlines highlights news digest week ai summary recap overview go going
     find show link url open more detail details elaborate continue expand write wrote cover covered published up
-    am better worse issue read article earlier previous last else""".split()  # noqa: SIM905
+    am better worse issue read article earlier previous last else joke poem limerick""".split()  # noqa: SIM905
 )
 _OPENERS = frozenset(
     """find show tell give list explain describe compare summarize summarise search look check open go take visit catch

@@ -1,9 +1,7 @@
 """Search every connected source at once, each on its own thread and within its own time."""
 
-import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,6 +10,7 @@ from newsdigest.ask.sources.mailbox import search_mailbox
 from newsdigest.ask.sources.search import Errand, Findings, PassedOverError, Source, Wanted
 from newsdigest.ask.sources.stored import search_digests, search_library
 from newsdigest.ask.untrusted import readable
+from newsdigest.ask.waiting import error_of, start
 from newsdigest.config import default_home, load_settings
 from newsdigest.digest.prose import clip
 from newsdigest.errors import NewsdigestError
@@ -50,15 +49,14 @@ def gather(sources: Sequence[Source], wanted: Sequence[Wanted]) -> Gathered:
     sources, wanted = _chosen(sources, wanted)
     started = time.monotonic()
     errands = {source: Errand(wanted) for source in sources}
-    pending = {source: _start(source, errand) for source, errand in errands.items()}
+    pending = {
+        source: start(partial(source.search, errand), f"source {source.name}") for source, errand in errands.items()
+    }
     gathered = Gathered([[] for _ in wanted])
     outcomes: dict[Source, Findings | Failure] = {}
     try:
         for source in sorted(sources, key=lambda source: source.timeout):
-            try:
-                error = pending[source].exception(max(started + source.timeout - time.monotonic(), 0))
-            except TimeoutError:
-                error = NewsdigestError(f"it did not answer within {source.timeout:g} s")
+            error = error_of(pending[source], source.timeout, started)
             errands[source].over.set()
             if isinstance(error, PassedOverError):
                 gathered.notes.extend(error.args)
@@ -93,20 +91,6 @@ def _chosen(sources: Sequence[Source], wanted: Sequence[Wanted]) -> tuple[Sequen
             named += meant
     chosen = [source for source in chosen if source in named or not named]
     return chosen, [replace(each, filters=tuple(filters)) for each in wanted]
-
-
-def _start(source: Source, errand: Errand) -> Future[Findings]:
-    """On a daemon thread, as a pool's would keep the process from exiting while a source hangs."""
-    outcome: Future[Findings] = Future()
-
-    def search() -> None:
-        try:
-            outcome.set_result(source.search(errand))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=search, name=f"source {source.name}", daemon=True).start()
-    return outcome
 
 
 def _failure(source: Source, error: BaseException) -> Failure:

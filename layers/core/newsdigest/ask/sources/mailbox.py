@@ -11,6 +11,7 @@ from newsdigest.mail.message import RUN_HEADER, Message
 from newsdigest.mail.token import load_token
 from newsdigest.search.mailbox import to_gmail
 from newsdigest.search.query import Query, Term
+from newsdigest.search.reading import best_link
 from newsdigest.store.senders import Senders, load_senders
 from newsdigest.workspace import Workspace
 
@@ -81,7 +82,7 @@ def _read(space: Workspace, message: Message, senders: Senders, all_mail: bool) 
         except InputError:  # past a limit; a run reports it
             return
         for item in issue.items:
-            url = item.url or issue.url or whole.url
+            url = best_link(item.url, issue.url) or whole.url
             yield replace(whole, title=item.title, text=item.text, url=url, author=issue.publication)
     elif all_mail:
         yield replace(whole, text=text_of(message.body))
