@@ -217,3 +217,9 @@ def test_a_stack_answers_from_its_own_library_and_keeps_the_turns(deployed, ask,
 
 def test_a_flag_in_a_question_is_text(library, ask):
     assert "--max-batch" in ask("what", "does", "--max-batch", "do?")["analysis"]["resolved_query"]
+
+
+def test_the_marks_in_a_one_letter_name_count(space, ask):
+    items = Item("A port to C", "The model now runs in pure C."), Item("A tokenizer", "It was rewritten in C++.")
+    shelve(space, replace(LEDGER, items=items))
+    assert titles(ask("c++")) == ["A tokenizer"]

@@ -109,9 +109,9 @@ class Question:
         """For a result that `is_about` the right thing."""
         if self.wanted.analysis.data_requirements.needs_current_prices and not self._has_shape(quote):
             return False
-        if not any(map(str.isalpha, self.wanted.subject)):  # every newsletter is full of figures
-            return self.wanted.subject in f"{result.title} {quote}"
         shown = f"{result.title}\n{quote}"
+        if sum(map(str.isalpha, self.wanted.subject)) < 2:  # stems cannot tell "2+2" from "2", or "c++" from "C"
+            return self.wanted.subject.casefold() in shown.casefold()
         share = self._share(shown)
         if self._is_factual and self._names and self._aspect:
             return self._tells_what_is_asked(result, shown, similarity)
