@@ -103,3 +103,33 @@ def test_like_news_of_two_companies_is_two_stories():
 )
 def test_other_news_of_one_company_is_another_story(other):
     assert len(compose(issue("Ledger", FUNDING), issue("Gossip", Item(*other.split(" | ")))).stories) == 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        (
+            "Cobbleray spots potholes from bin lorries | The vision model maps a town's roads every week.",
+            "Thistledown spots weeds from tractors | The vision model maps a farm's fields every week.",
+            2,
+        ),
+        (
+            "Brisling lays off 400 staff | The search start-up is closing its advertising unit.",
+            "Brisling signs a deal with newspapers | The search start-up will pay twelve publishers for articles.",
+            2,
+        ),
+        (
+            "Dunmarrow outage silences chatbots | The cloud provider lost a data centre for seven hours on Tuesday.",
+            "Seven hours in the dark | A cooling failure at Dunmarrow knocked dozens of AI apps offline.",
+            1,
+        ),
+        (
+            "Veltrane discloses a breach | The GPU rental firm says intruders copied customers' model weights.",
+            "Hackers stole models from a cloud host | Veltrane has told clients of attackers inside for three weeks.",
+            1,
+        ),
+    ],
+)
+def test_the_name_and_the_kind_of_event_outweigh_the_wording(one, other, count):
+    issues = issue("Ledger", Item(*one.split(" | "))), issue("Gossip", Item(*other.split(" | ")))
+    assert len(compose(*issues).stories) == count

@@ -186,6 +186,12 @@ def test_a_footer_goes_in_any_wording(split, footer):
         '<table bgcolor="#f4f4f4"><tr><td><font color="#F4F4F4">{}</font></td></tr></table>',
         '<style>.pre {{ font-size: 0 }}</style><div class="pre">{}</div>',
         '<style>body .pre {{ display: none }}</style><div class="pre">{}</div>',
+        '<style>body {{ margin: 0 }}</style><p style="color:#fff">{}</p>',
+        '<style>.pre {{ color: white }}</style><p class="pre">{}</p>',
+        '<style>div .pre {{ font-size: 1px }}</style><div><p class="pre">{}</p></div>',
+        '<p style="color:rgba(0,0,0,.02)">{}</p>',
+        '<p style="color:#00000000">{}</p>',
+        '<p style="margin-top:-100vh">{}</p>',
         "<!--[if mso]><p>{}</p><![endif]-->",
         "<details><p hidden>{}</p></details>",
     ],
@@ -205,6 +211,7 @@ WRAPPINGS = {
     "any parameter": lambda url: f"https://click.post.example/x/77?id=4&goto={quote(url, safe='')}",
     "any host": lambda url: f"https://go.post.example/visit?redirect_uri={quote(url, safe='')}",
     "mail filter": lambda url: f"https://eur01.safelinks.protection.outlook.com/?url={quote(url, safe='')}&data=05",
+    "gateway": lambda url: f"https://post.example/v1/click?target={quote(url, safe='')}",
     "older mail filter": lambda url: (
         f"https://urldefense.proofpoint.com/v2/url?u={url.replace(':', '-3A').replace('/', '_')}&d=Dw"
     ),
@@ -256,3 +263,10 @@ def test_real_links_are_taken_from_the_text_part_though_it_links_other_words(spl
     trackers = [f"https://link.post.example/ss/c/u001.Zx81kQ0pLm4Tt7Yy2Vv9Bb3N{n}" for n in range(3)]
     text = "".join(entry.format(title, text, url) for (title, text, _), url in zip(STORIES, URLS, strict=True))
     assert_only_the_stories(split(text, html="".join(laid_out(layout, trackers))))
+
+
+def test_a_headline_of_two_words_is_kept_if_it_says_what_happened(titles):
+    assert (
+        titles(html="".join(laid_out()) + "<h3>Varga resigns</h3><p>The founder goes in January.</p>")[-1]
+        == "Varga resigns"
+    )

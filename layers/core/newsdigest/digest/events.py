@@ -11,20 +11,27 @@ _KINDS = {
     "takeover": r"acqui(?:res?|red|sition)|buys|bought|takeover|merger",
     "law": r"sue[sd]|lawsuits?|court|judge|fined|antitrust|settles|subpoena\w*|bans|banned"
     r"|regulators?|investigat(?:es|ion)|inquiry|accus(?:es|ed)",
-    "partnership": r"partner(?:s|ed|ship)|teams? up|joins forces|alliance|contract",
+    "partnership": r"partner(?:s|ed|ship)|teams? up|joins forces|alliance|contract|signs (?:\S{1,20} ){0,3}deal"
+    r"|licens(?:es|ing)|licen[cs]e (?:their|its)",
     "prices": r"price (?:cuts?|rises?|war)|(?:cuts|lowers|slashes|halves) (?:\S{1,20} ){0,3}prices?",
-    "premises": r"factory|campus|headquarters|(?:opens?|new) (?:\S{1,20} ){0,2}(?:office|plant)",
+    "premises": r"factory|campus|data cent(?:re|er)|headquarters|(?:opens?|new) (?:\S{1,20} ){0,2}(?:office|plant)",
     "results": r"revenues?|earnings|profits?|quarterly",
-    "people": r"lay(?:s|ing)? ?offs?|laid off|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts"
+    "people": r"lay(?:s|ing)? ?offs?|laid off|let go|job cuts|hires|appoints|resign\w*|steps down|quits|departs|ousts"
     r"|leaves|is leaving|poaches|new (?:ceo|chief)|cuts (?:\S{1,20} ){0,3}(?:jobs|staff|workforce)",
-    "failure": r"outages?|breach\w*|leak(?:s|ed)?|hacked|recalls|vulnerabilit\w+|post-?mortem|shuts down",
+    "failure": r"outages?|downtime|breach\w*|leak(?:s|ed)?|hack(?:ed|ers)|recalls|vulnerabilit\w+|post-?mortem"
+    r"|shuts down|(?:goes|went|knock(?:s|ed)(?: \S{1,20}){1,5}) offline",
 }
 _KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
 _OTHER_NEWS = re.compile(
     r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|close[sd]|lands|secures|took|takes)\b",
     re.IGNORECASE,
 )
-_VERB = re.compile(r"(?!has|was|does)[a-z]{2,20}s (?:an?|the|its|for|to|\$?\d\S{0,12}) ")  # a plural seldom goes on so
+# A word in -s is a verb, unless it ends as plurals do or a verb comes next: "Storm warnings", "Chip sales could".
+_VERB = re.compile(
+    r"(?!has|was|does)[a-z]{2,20}s (?:an?|the|its|for|to|\$?\d\S{0,12}) "
+    r"|(?![a-z]{0,20}(?:ers|ors|ions|ents|ols|els|ings|ies|ss|us|ics|ews) )[a-z]{3,20}s "
+    r"(?!(?:are|were|have|will|can|could|may|might|should|do|get|go|of|and|in|on|that|with|from)\b)"
+)
 _DEVELOPMENT = re.compile(
     r"\b(?:now|again|no longer|updat\w+|expand\w*|extend\w*|cuts?|drops|delay\w*|pull(?:s|ed)|paus\w+|halt\w*|revers\w+"
     r"|withdr\w+|confirm\w*|den(?:ies|ied)|respon(?:ds|ded)|admit\w*|fix(?:es|ed)|approv\w+|comes to|gains|gets)\b",

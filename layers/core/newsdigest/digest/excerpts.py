@@ -46,7 +46,7 @@ _LABEL = re.compile(
     r"^(?:\[[A-Z ]{3,20}\]|Summary|Driving the \w+|TL;?DR|What['’]s new|What happened|The news): ", re.IGNORECASE
 )
 _LEANS_BACK = re.compile(
-    r"^(?:It|Its|In it|They|Their|He|She|That|But|And|So|Also|However|Instead|Then|Yet|Both|As a|The same)\b"
+    r"^(?:It|Its|In it|They|Their|He|She|That|But|And|So|Also|However|Instead|Then|Yet|Both|As a|The same|None of)\b"
     r"|\b(?i:this(?! (?:week|month|year|paper|work|research|study|report))|these|those)\b|\bthat(?: \w+)?[.,]"
 )
 _SAID = re.compile(r"(?:in|with|after|for|to|at|by|as) ")  # may go on from a title, as "that" and "and" may not

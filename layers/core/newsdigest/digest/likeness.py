@@ -14,8 +14,8 @@ SAME_EVENT = 0.45
 # What each kind of evidence adds to a likeness. The first two multiply a cosine.
 MEANING = 0.55
 WORDING = 0.6
-EVENT_NAME = 0.06  # for each further publication that has the name, up to four
-SAME_KIND = 0.08
+EVENT_NAME = 0.06  # for each further publication that has the name, up to five
+SAME_KIND = 0.15
 SECOND_NAME = 0.14
 TITLE_RETOLD = 0.1
 SAME_VERSION = 0.2
@@ -139,7 +139,7 @@ def _event_names(mentions: Sequence[Mention], names: set[str]) -> dict[str, int]
         for name in mention.words & names:
             users[name].append(mention)
     return {
-        name: min(4, len(group) - 1)
+        name: min(5, len(group) - 1)
         for name, group in users.items()
         if len(group) == len({mention.publication for mention in group}) >= EVENT_PUBLICATIONS
         and len(name) > 3  # not an abbreviation

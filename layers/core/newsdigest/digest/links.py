@@ -12,9 +12,9 @@ MAX_URL_LENGTH = 4000
 MAX_WRAPPINGS = 5  # a mail filter around a sender's tracker around a shortener makes three
 
 TRACKING_PARAMETER = re.compile(
-    r"(?:utm|mc|_hs|hsa|ck|pk|mtm|ml|oly|vero|sc|_bh|elq|bt|nl|mkt|email|sub|subscriber|recipient|contact)[_-].*"
+    r"(?:utm|mc|_hs|hsa|ck|pk|mtm|ml|oly|vero|sc|_bh|elq|bt|nl|mkt|sfmc|email|sub|subscriber|recipient|contact)[_-].*"
     r"|_hs.*|_bhlid|elq.*|[a-z]{0,4}clid|gbraid|wbraid|igshid|_ga|_gl|_kx|hsctatracking|ref|ref_src|ref_url|referrer"
-    r"|e?mail|subscriber(?:id)?|uid|user_?id|jwt|jwt_token|token|lid|mbid|ncid|cmpid|cndid|esrc|smid|trk|trkemail"
+    r"|e?mail|subscriber(?:id)?|uid|user_?id|jwt|jwt_token|token|lid|mbid|s_cid|ncid|cmpid|cndid|esrc|smid|trk|trkemail"
     r"|trackingid|midtoken|midsig|lipi|isfreemail|triedredirect|last_resource_guid|rcm|hash[abc]|bxid|lctg|ocid|reflink|access_?token|gaa_.*",
     re.IGNORECASE,
 )
@@ -42,12 +42,14 @@ REDIRECT_PATH = re.compile(
     r"/(?:redirect|ss/c|ls/click|wf/click|track/click|CL0|L0|e3t|e2t|c/e[A-Z]|e/c|lt\.php)(?:[/?]|(?<=[A-Z])|$)"
 )
 SHORT_REDIRECT_PATH = re.compile(r"/(?:c|r|l|t|url|out|away|click|link|links|track|emails/click)(?:/|$)")
+GATEWAY = re.compile(r"^(?:go|out)\.|\.safelinks\.|/(?:go|out|click|track|redirect)(?:\.php|\.aspx|/)?$")
 SHORT_LINK = re.compile(r"/s/(?=[a-z]{0,9}[A-Z0-9])[A-Za-z0-9]{10}")  # one code for each link of each copy
 OPAQUE = re.compile(r"[A-Za-z0-9_]{24}|[0-9a-f]{8}-[0-9a-f]{4}-")
 PERSONAL = re.compile(r"unsubscribe|/opt-?out|/preferences|/web-?version|^refer\.|^view\.|/webmail/|/deliveries/")
 TOKEN = re.compile(
     r"=(?:[0-9a-f]{8}-[0-9a-f]{4}-|eyJ|[0-9a-f]{32})|(?:^|&)(?:e|qs|hash|key|sid|uuid|subscriber\w{0,9})="
 )
+BASE64_SIGN = re.compile(r"^eyJ|^eJ|aHR0c|h0dH|odHRw")  # '{"', zlib's header, and "http" at each of three offsets
 HOST = re.compile(r"[\w.-]+|[0-9a-f:]+")
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
@@ -135,7 +137,7 @@ def _targets(parts: SplitResult) -> Iterator[str]:
     for segment in segments:
         yield from _decoded(segment)
     # A share button, an archive or an article's own parameter may hold an address too. A redirect's is its target.
-    redirects = _redirects(parts) or bool(SHORT_REDIRECT_PATH.match(parts.path))
+    redirects = _redirects(parts) or bool(SHORT_REDIRECT_PATH.match(parts.path) or GATEWAY.search(host + parts.path))
     for name, _, value in (pair.partition("=") for pair in parts.query.split("&")):
         if redirects or TARGET_PARAMETER.fullmatch(name):
             yield from _decoded(value)
@@ -144,15 +146,16 @@ def _targets(parts: SplitResult) -> Iterator[str]:
 
 
 def _decoded(value: str) -> Iterator[str]:
-    """An address that is percent-encoded, or in base64: bare, in a JSON token, or in a compressed query string."""
+    """An address that is percent-encoded, or in base64: among ids, in a JSON token or in a compressed query."""
     if value[:4].lower() == "http":
         yield from (unquote(value), unquote(unquote(value)))
-    elif value.startswith(("aHR0c", "eyJ", "eJ")):  # how "http", '{"' and zlib's header begin in base64
+    elif BASE64_SIGN.search(value):
         for piece in unquote(value).split(".")[:2]:  # a signed token may have a header first
             with suppress(ValueError, RecursionError, zlib.error):
                 data = base64.urlsafe_b64decode(piece + "==")
                 if piece.startswith("eJ"):
-                    fields = dict(parse_qsl(zlib.decompressobj().decompress(data, MAX_URL_LENGTH).decode()))
+                    yield from dict(parse_qsl(zlib.decompressobj().decompress(data, MAX_URL_LENGTH).decode())).values()
+                elif data.startswith(b"{"):
+                    yield from (field for field in json.loads(data).values() if isinstance(field, str))
                 else:
-                    fields = json.loads(data) if data.startswith(b"{") else {"url": data.decode()}
-                yield from (field for field in fields.values() if isinstance(field, str))
+                    yield from data.decode().split("|")  # Buttondown puts it between two ids and a channel

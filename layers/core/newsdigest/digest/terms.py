@@ -39,7 +39,9 @@ _ASIDE = re.compile(
     r"|outperform(?:s|ing)?|for|on|by|from|using|like|unlike|after|since|replaces) (?:[A-Z][\w']{1,15} ){0,2}$"
 )
 _VARIANT = re.compile(r"-([A-Z][A-Za-z]+)|[ -](\d+(?:\.\d+)?)B\b")
-_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+|\b[A-Za-z][a-z]{0,20}[A-Z][A-Za-z]*")
+_PROPER = re.compile(
+    r"(?<=[a-z,] )[A-Z][A-Za-z]+|\b[A-Za-z][a-z]{0,20}[A-Z][A-Za-z]*|\b(?!Today)[A-Z][a-z]{3,20}(?='s )"
+)
 _FIGURE = re.compile(
     r"(?<!\d)(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})((?:\.\d{1,30}){0,3})"
     r"(?:[ -]?(thousand|million|billion|trillion|bn|mn)\b|([kmbt])\b)?(%| ?per ?cent\b)?"
@@ -67,7 +69,7 @@ def lower_case(text: str) -> set[str]:
 
 
 def proper(text: str) -> set[str]:
-    """The stems of the words that have a capital in mid-sentence, or inside them."""
+    """The stems of the words that have a capital in mid-sentence, inside them, or before a possessive."""
     return {stem(word.lower()) for word in _PROPER.findall(plain(text))}
 
 

@@ -11,14 +11,15 @@ MASTHEAD = 200  # characters of prose; a credit before this many is the issue's,
 
 CREDIT = re.compile(
     r"(?:\b(?:this|today's|our)(?: [\w']+){0,2} (?:issue|edition|newsletter|post|episode|e-?mail|digest|briefing|week)"
-    rf" (?:is|was) (?:{marks.SPONSORED_BY}|(?:supported|made possible|powered) by)|^\W{{0,3}}{marks.SPONSORED_BY}"
+    rf" (?:is|was) (?:{marks.SPONSORED_BY}|(?:supported|made possible|powered) by)"
+    rf"|^\W{{0,3}}{marks.SPONSORED_BY}(?! (?:its|their|the|an?) (?!team|folks)(?-i:[a-z]))"
     r"|\b(?:our|today's|this week's) sponsor\b(?:,|:| is| this week,?(?: is)?)?"
-    r"|\bthanks? (?:you )?to(?= .{1,40} for (?:sponsoring|partnering))"
-    r"|^(?=.{1,40} (?:sponsors|sponsored|is sponsoring) (?:this|today's) ))"
+    r"|\bthanks? (?:you )?to(?= .{1,40} for (?:sponsoring|partnering|supporting (?:this|today's) ))"
+    r"|^(?=.{1,40} (?:(?:sponsors|sponsored|is sponsoring) (?:this|today's) |is (?:our|\w* ?\w+'s) sponsor)))"
     r" ?(.{0,60})",
     re.IGNORECASE,
 )
-MAY_CREDIT = ("sponsor", "partnering", "brought to you", "presented by", "supported by", "made possible", "powered by")
+MAY_CREDIT = ("sponsor", "partnering", "brought to", "presented by", "support", "possible by", "powered by", "paid for")
 STARRED_NOTE = re.compile(r"\* ?.{0,40}(?:sponsor|partner|advertis)", re.IGNORECASE)
 # Said under an ad. In a footer the same words follow the last story, which is why that is checked too.
 AFTERWORD = re.compile(
@@ -53,18 +54,18 @@ def drop_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block],
             takes_back = (
                 above is not None and (disclosed or length(blocks[end : end + 30]) > 1500) and _ends_in_ad(kept)
             )
-        elif marks.is_tagged(block) or (starred and marks.is_starred(block)):
-            only_text = bool(above and above.rank) and not block.depth and _ends_section(blocks, end)
-            if _is_title(block) or (len(block.text) < 120 and not ends_sentence(block.text) and not _signs(block)):
-                end = _end_of_ad(blocks, index, "") if not block.depth else end
-            else:
-                takes_back = above is not None and (_signs(block) or only_text)
         else:
-            if (block := _without_credit(block, sponsors)).text:
-                kept.append(block)
-            prose += _prose(block, above)
-            index, after_ad = end, False
-            continue
+            rest, name = _without_credit(block, sponsors)
+            title = above if above and _is_only_text(blocks, index, above) else None
+            credits_itself = names(title or Block(block.lead), name)
+            if not (credits_itself or marks.is_tagged(block) or (starred and marks.is_starred(block))):
+                kept += [rest] if rest.text else []
+                prose += _prose(rest, above)
+                index, after_ad = end, False
+                continue
+            takes_back = title is not None
+            if not (title or block.depth) and (_is_title(block) or _is_line(block)):
+                end = _end_of_ad(blocks, index, "")
         if takes_back:
             _take_back(kept)
         sponsors.urls.update(link.url for ad in blocks[index:end] for link in ad.links)
@@ -83,8 +84,14 @@ def _is_title(block: Block) -> bool:
     return bool(block.rank) or (block.is_link and not block.depth)
 
 
-def _signs(block: Block) -> bool:
-    return block.text.startswith(("--", "—"))
+def _is_line(block: Block) -> bool:
+    return len(block.text) < 120 and not ends_sentence(block.text)
+
+
+def _is_only_text(blocks: list[Block], at: int, above: Block) -> bool:
+    """Whether a paragraph is all that stands under a title, so that a mark in it is the title's too."""
+    block = blocks[at]
+    return _is_title(above) and not (block.depth or _is_title(block)) and _ends_section(blocks, at + 1)
 
 
 def _labels_what_precedes(label: Block, name: str, above: Block, following: list[Block]) -> bool:
@@ -100,7 +107,7 @@ def _labels_what_precedes(label: Block, name: str, above: Block, following: list
 
 
 def _ends_section(blocks: list[Block], index: int) -> bool:
-    return index == len(blocks) or bool(blocks[index].rank)
+    return index == len(blocks) or bool(blocks[index].rank) or blocks[index].parted
 
 
 def _ends_in_ad(kept: list[Block]) -> bool:
@@ -137,9 +144,10 @@ def _end_of_labelled(blocks: list[Block], at: int, name: str, in_masthead: bool)
         return end
     named, news = any(names(block, name) for block in ad), is_news(ad[0].text)
     if in_masthead and not (heads and not news and any(block.linked for block in ad)):
-        return end if named and (sells(ad) or not news) else start
+        links_there = any(names(Block("", block.links), name) for block in ad)
+        return end if named and (sells(ad) or links_there or not news) else start
     story = news or not any(block.rank or block.linked for block in (label, *ad))
-    return start if story and not named and not sells(ad) else end
+    return start if story and name and not named and not sells(ad) else end
 
 
 def _end_of_ad(blocks: list[Block], start: int, name: str) -> int:
@@ -178,11 +186,11 @@ def _calls(block: Block) -> bool:
     return bool(block.button or PITCH.search(plain(block.text)))
 
 
-def _without_credit(block: Block, sponsors: Sponsors) -> Block:
-    """The block less any sentence that thanks a sponsor, and those after it that go on about them."""
+def _without_credit(block: Block, sponsors: Sponsors) -> tuple[Block, str]:
+    """The block less any sentence that thanks a sponsor and those that go on about them, and the sponsor's name."""
     lowered = block.text.lower()
     if block.quoted or not any(mark in lowered for mark in MAY_CREDIT):
-        return block
+        return block, ""
     parts = sentences(block.text)
     kept: list[str] = []
     name, crediting = "", False
@@ -192,4 +200,4 @@ def _without_credit(block: Block, sponsors: Sponsors) -> Block:
         elif not (crediting and ((name and name in spaced(sentence)) or sells([Block(sentence)]))):
             kept.append(sentence)
             crediting = False
-    return block if len(kept) == len(parts) else with_sentences(block, kept)
+    return block if len(kept) == len(parts) else with_sentences(block, kept), name

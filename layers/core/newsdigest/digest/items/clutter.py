@@ -27,18 +27,20 @@ HOUSEKEEPING = phrases(
     # The small print
     r"unsubscribe(?= here| from (?:this|these|our|all)| at any| ?[|·.:_]|$)|(?:to|or|please) unsubscribe(?! from)",
     r"se dés(?:abonner|inscrire)|abmelden|abbestellen|darse de baja|cancelar (?:la |tu )?suscripción",
-    r"vous recevez ce(?:tte|t)?|sie erhalten diese[n]?|recibes este|stop (?:receiving|getting) (?:e-?mails|this|these)",
+    r"vous recevez ce(?:tte|t)?|sie erhalten diese[n]?|recibes este",
+    rf"stop (?:(?:receiving|getting) (?:e-?mails|this|these)|(?:these|our) {ISSUE})",
     rf"you(?:'re| are)? (?:receiv|gett|got)\w* (?:this|these) (?:{ISSUE}|because)|this {ISSUE} was sent",
-    r"you(?:'re| are) (?:currently a (?:free|paid)|reading a plain|subscribed to)|how you receive these",
+    r"you(?:'re| are) (?:currently a (?:free|paid)|reading a plain|subscribed to)",
     r"(?:manage|update|change) (?:your )?(?:e-?mail |subscription )(?:preferences|settings)",
     r"manage (?:your )?(?:preferences|subscriptions?)(?= here| to our| or|\W*$)|update your preferences",
-    r"all rights reserved|our privacy policy|you agree to be|powered by (?:beehiiv|ghost|mailchimp|buttondown|kit)",
-    rf"(?:view|read|open) (?:this|it)(?: {ISSUE})? {ON_THE_WEB}|(?:view|read|open) {ON_THE_WEB}(?= ?[|:]|\W*$|[a-z])",
+    r"all rights reserved|our privacy policy|powered by (?:beehiiv|ghost|mailchimp|buttondown|kit)",
+    rf"(?<!s can )(?:view|read|open) (?:this|it)(?: {ISSUE})? {ON_THE_WEB}",  # but not "Users can view it online"
+    rf"(?:view|read|open) {ON_THE_WEB}(?= ?[|:]|\W*$|[a-z])",
     r"safe sender|to your (?:contacts list|address book)|opt[ -]in/out|estimated reading time",
     # Goodbyes
     r"thank(?:s| you)(?: so much)? for (?:reading|being here|subscribing)|until next (?:time|week)",
     r"see you (?:next|tomorrow|soon|in the next)",
-    r"that(?:'s| is) (?:all|it|the news) for (?:today|this|now)|that's a wrap",
+    r"that(?:'s| is) (?:all|it) for (?:today|this|now)|that's a wrap",
     r"is a (?:staff|senior|contributing) (?:writer|editor) at|our mission is to|for readers like you",
     # Pleas to subscribe, pay, share or answer
     r"reader-supported|consider (?:becoming a|subscribing|sponsoring|supporting|a paid subscription)",
@@ -49,17 +51,16 @@ HOUSEKEEPING = phrases(
     r"my (?:paid|premium) (?:subscri|member)\w+|go paid|subscribers get (?:all|full)",
     r"upgrade (?:to (?:paid|read)|your subscription|(?:today|now)\W*$)",
     rf"forwarded (?:this {ISSUE}|to you)|(?:share|forward|send) (?:this|our) {ISSUE}|tell your friends",
-    r"share (?:it|them) (?:with|across) (?:your (?:friends|social)|one|a friend)|(?:follow (?:us|me)|say hi)\W{1,4}on",
+    r"share (?:it|them) (?:with|across) (?:your (?:friends|social)|one|a friend)|follow (?:us|me)\W{1,4}on",
     r"your referrals?|your referral link|you currently have \d+ referrals?|copy (?:and|&) paste this link",
-    rf"(?:how (?:was|did you like)|what did you think of) (?:today's|this (?:{ISSUE}|new format))",
-    rf"customi[sz]e this {ISSUE}|if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}"
-    rf"|suggestions,? (?:or )?feedback|your feedback is",
+    rf"(?:how (?:was|did you like)|what did you think of) (?:today's|this {ISSUE})",
+    rf"if you (?:liked?|enjoy(?:ed)?|find) this {ISSUE}|suggestions,? (?:or )?feedback",
     r"reach out to (?:me|us)|(?:reply|respond) to this e-?mail|just hit reply",
     # Its own advertising
     r"advertise with (?:us|me)|(?:partner|work) with us\W*$",
-    r"(?:want|you like) to (?:advertise|sponsor)|want to work at",
+    r"(?:want|you like) to (?:advertise|sponsor)",
     r"sponsorship opportunities|promote your (?:company|product|brand)|(?:front of|reach(?:ing)?) an audience of",
-    r"partner's link|we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)",
+    r"we(?:'re| are) hiring|early[- ]bird (?:tix|tickets?)",
 )
 SIGNATURE = re.compile(
     r"©|\(c\) \d{4}|copyright (?:©|\d{4})|(?:written|curated|published|sent) by |(?:made|built) with .{0,9}by |--$"
@@ -77,7 +78,7 @@ GREETING = re.compile(
     r"(?:(?:hi|hey|hello|dear|howdy|greetings|gm|good (?:morning|afternoon|evening)|happy \w+day|welcome(?: back)?)\b"
     r"(?:,? [\w'’-]+){0,4}[.,!:]*|welcome (?:back )?to .{1,150}"
     r"|let['’]s (?:dive|get|jump) (?:right )?(?:in|to|into|started)\b.{0,25}"
-    r"|in case you missed it.{0,60}:|here(?:['’]s| is| are) (?:what|this week|today|the must).{0,45}[:.]"
+    r"|in case you missed it.{0,60}:|here(?:['’]s| is| are) (?:what|this week|today).{0,45}[:.]"
     r"|(?:best|cheers|love|regards|thanks)[,!])"
 )
 CONTENTS = re.compile(
@@ -123,6 +124,8 @@ def _is_nameplate(block: Block, publication: str) -> bool:
 
 def trim_footer(blocks: list[Block]) -> list[Block]:
     """Cut at the piece of boilerplate that takes away the most boilerplate and the least of anything else."""
+    if blocks and _is_small_print(blocks):
+        blocks = blocks[:-1]
     end, best, gain = len(blocks), 0.0, 0.0
     for index in range(len(blocks) - 1, max(len(blocks) - 80, 0), -1):
         block = blocks[index]
@@ -138,6 +141,14 @@ def trim_footer(blocks: list[Block]) -> list[Block]:
         if gain < best - 2000:
             break
     return blocks[:end]
+
+
+def _is_small_print(blocks: list[Block]) -> bool:
+    """Whether the issue ends in one plain line that is under its only rule or unsubscribes, whatever its words."""
+    *above, last = blocks
+    plain_line = len(last.text) < 200 and not (last.rank or last.depth or last.lead or is_news(last.text))
+    set_off = last.parted and not any(block.parted for block in above) and length(above) > len(last.text)
+    return plain_line and (set_off or any(link.small_print for link in last.links))
 
 
 def drop_contents(blocks: list[Block]) -> list[Block]:
@@ -204,7 +215,9 @@ def _is_boilerplate(block: Block) -> bool:
     small_print = any(link.small_print for link in block.links) and not is_news(block.text)
     if len(text) < 200 and (small_print or SIGNATURE.match(text, 1)):
         return True
-    return bool(HOUSEKEEPING.search(text)) or _is_menu(block)
+    # A headline can be about unsubscribing, but it neither opens with that nor speaks to the reader.
+    headline = block.rank and block.is_link and len(text.split()) > 5 and not is_chatty(text)
+    return bool(HOUSEKEEPING.match(text) if headline else HOUSEKEEPING.search(text)) or _is_menu(block)
 
 
 def _beside_boilerplate(block: Block) -> list[str]:

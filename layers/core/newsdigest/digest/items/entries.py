@@ -14,6 +14,8 @@ def is_list(body: list[Block], expected: bool) -> bool:
     blocks = [block for block in body if not _is_label(block)]
     if len(blocks) < 2 or any(is_story_part(block.text) for block in blocks if not block.depth):
         return False
+    if len(blocks) > 2 and all(map(_stands_apart, blocks)):
+        return True
     if not expected:
         starts = [block for block in blocks if block.linked and (is_news(block.text) or _has_headline(block))]
         return len(starts) >= 3 and length(starts) > (0.6 if len(starts) < 8 else 0.4) * length(blocks)
@@ -74,6 +76,12 @@ def _starts_entry(block: Block, first: Block, bare: bool) -> bool:
     alike = bare and ends_sentence(block.text) == ends_sentence(first.text)
     stands_alone = (block.linked or alike) and not leans_back(block.text) and not first.text.endswith(":")
     return _announces(block) or (stands_alone and not first.depth)
+
+
+def _stands_apart(block: Block) -> bool:
+    """A short paragraph with a link of its own, which opens afresh where one of a story would say "The" or "It"."""
+    fresh = not leans_back(block.text) and not block.text.startswith(("The ", "A ", "In "))
+    return fresh and bool(block.links) and len(block.text) < 300 and not block.quoted and not block.depth
 
 
 def _announces(block: Block) -> bool:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from newsdigest.digest.items.blocks import Block, make_link, tidy, with_blurb
 from newsdigest.digest.items.marks import BADGE, SPONSORED_BY
-from newsdigest.digest.items.styles import Style, alike, hidden_selectors, read_style
+from newsdigest.digest.items.styles import SMALLEST_READABLE, WHITE, Style, alike, hidden_selectors, read_style
 from newsdigest.digest.items.wording import ends_sentence, undecorated, vocabulary
 from newsdigest.mail.markup import parse_html
 
@@ -22,8 +22,8 @@ BLOCK_TAGS = vocabulary(
 HEADING_SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h5": 16, "h6": 16}
 COLOUR_ATTRIBUTES = {"color": "color", "bgcolor": "background"}
 MAX_HEADING_LENGTH = 200
-SMALLEST_READABLE = 4  # pixels
 PAID_MARKUP = re.compile(r"(?:^| )(?:sponsor(?:ed)?|advert(?:isement)?)(?![a-z])")
+IN_PAGE = re.compile(r"#\w")
 SPONSOR_LOGO = re.compile(rf"{SPONSORED_BY} |together with ", re.IGNORECASE)
 
 
@@ -87,12 +87,14 @@ def read_html(markup: str) -> Page:
 def _paragraphs(markup: str, hidden: list[str]) -> list[list[Run]]:
     """The runs of text between one line break and the next. An empty paragraph stands for a rule."""
     document = parse_html(markup)
-    unshown = hidden_selectors(sheet.text() for sheet in document.tags("style"))
+    sheets = [sheet.text() for sheet in document.tags("style")]
+    # Text is white on white by default only if no style sheet could have painted the page.
+    painted = any("background" in sheet.lower() for sheet in sheets)
+    unshown = hidden_selectors(sheets, painted)
     styles: dict[str, Style] = {}  # a layout repeats a few styles hundreds of times
     paragraphs: list[list[Run]] = []
     runs: list[Run] = []
-    # Text is white on white by default only if no style sheet could have painted the page.
-    page = Look(background="" if document.tags("style") else "#ffffff")
+    page = Look(background="" if painted else WHITE)
     stack: list[tuple[LexborNode | None, Look]] = [(document.body, page)]
     while stack:
         node, look = stack.pop()
@@ -163,6 +165,8 @@ def _block(runs: list[Run], usual_size: float) -> Block | None:
         return None
     worded = [look for words, look in runs if any(map(str.isalnum, words))] or [runs[0][1]]
     first = worded[0]
+    if first.depth and all(IN_PAGE.match(look.href or "") for look in worded):
+        return None  # an entry of the contents, whatever they are headed
     labelled = [(href, "".join(words for words, _ in group)) for href, group in groupby(runs, lambda run: run[1].href)]
     links = tuple(link for href, label in labelled if href and (link := make_link(href, label)))
     if any(look.paid for look in worded):

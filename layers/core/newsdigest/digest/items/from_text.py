@@ -12,7 +12,7 @@ HEADING_SIZES = (32, 24, 19, 18, 17, 17)
 HEADING = re.compile(r"(#{1,6}) +")
 LEADING_RULE = re.compile(r"[-—]{8,}")
 IMAGE = re.compile(r"!\[[^\[\]]{0,500}\]\([^\s()]{0,2000}\)|\[image: [^\[\]]{0,300}\]")
-IMAGE_LINE = re.compile(r"(?:View image|Follow image link|Caption):|-->$")  # beehiiv's, and a stray end of a comment
+IMAGE_LINE = re.compile(r"(?:View image|Follow image link|Caption):")  # beehiiv's
 TARGET = r"(?:https?://|mailto:|javascript:)(?:[^\s()<>\[\]]|\([^\s()]{0,100}\)){1,4000}+"
 LINK = re.compile(
     rf"\[(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,40}}\]){{0,400}}+)\]\( ?(?P<marked>{TARGET})(?: \"[^\"]{{0,200}}\")? ?\)"
@@ -20,7 +20,8 @@ LINK = re.compile(
 )
 # What is left of a link when a rendering drops its address: a gap, or a space before punctuation.
 GAP = re.compile(r"(?<=\S)(?: {2,3}(?=\S)| (?=[.,:;!?)”](?:[\s.,;)]|$))| {1,2}$)")
-EMPHASIS = re.compile(r"\*\*|__|(?<![^\W_])_|_(?![^\W_])|</?(?:strong|em|b|i)>|`")
+EMPHASIS = re.compile(r"\*\*|__|(?<![^\W_])_|_(?![^\W_])|`")
+TAGGED = re.compile(r"<(strong|em|b|i)>([^<]{0,500})</\1>")  # a tag with no partner is something being discussed
 ITALIC = re.compile(r"(?<![\w*])\*(?=[^\s*])([^*]{1,300})(?<=\S)\*(?![\w*])")
 BOLD_LEAD = re.compile(r"[^\w*]{0,8}_{0,2}\*\*((?:[^*]|\*{4}){1,300}+)\*\*")
 ENTITY = re.compile(r"&#?\w{2,8};")  # left in by senders who make the text from the HTML
@@ -115,5 +116,5 @@ def _is_lead(before: str, after: str) -> bool:
 def _unmarked(marked: str) -> str:
     marked = ENTITY.sub(lambda entity: html.unescape(entity[0]), marked)
     if "*" in marked or "_" in marked or "`" in marked or "<" in marked:
-        marked = ITALIC.sub(r"\1", EMPHASIS.sub("", marked))
+        marked = ITALIC.sub(r"\1", EMPHASIS.sub("", TAGGED.sub(r"\2", marked)))
     return LOOSE_PUNCTUATION.sub("", tidy(marked)).replace(" ()", "")

@@ -22,7 +22,7 @@ BUTTON = re.compile(
     r"|register|book|claim|apply|visit|dive into|play|join|sign up|request|shop|full (?:story|article)|details|more"
     r"|link|source|forward|tweet|youtube)\b"
 )
-COUNTER = re.compile(r"[\d,.]+[km]? (?:likes|stars|downloads|upvotes|points|views|retweets|shares)|must read")
+COUNTER = re.compile(r"[\d,.]+[km]? (?:likes|stars|downloads|upvotes|points|views|retweets|shares)")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 BYLINE = re.compile(
     r"read(?:ing)? time:? .{1,20}|\d+ min(?:ute)?s?(?: read| by .{1,40})?|[\d,.]+k?"
@@ -111,7 +111,8 @@ def _is_button(block: Block, bare: str, following: Block) -> bool:
         return False
     count, described = len(bare.split()), len(following.text) >= PROSE and not following.rank
     if not BUTTON.match(bare):
-        return shouted and block.is_link and count <= 4 and not described and not is_section_name(bare)
+        titles = described or (ends_sentence(following.text) and not following.rank) or is_section_name(bare)
+        return shouted and block.is_link and count <= 4 and not titles
     if block.rank and described:  # a title that happens to start with "Watch" or "Learn"
         return count <= 2
     return count <= 4 or pointing or (block.is_link and not block.rank)
@@ -140,7 +141,8 @@ def _is_title(block: Block, above: Block, following: Block, marked_up: bool) -> 
         return False
     if block.depth and (marked_up or following.depth or block.linked):  # "1. Hardware" is a title if prose follows
         return False
-    if len(following.text) < PROSE and not ends_sentence(following.text) and not FIELD.match(following.text):
+    described = len(following.text) >= PROSE or ends_sentence(following.text) or ". " in following.text
+    if not described and not FIELD.match(following.text):
         return False
     if all(line.lead_linked and not line.is_link for line in (block, following)):
         return False  # two lines of a list

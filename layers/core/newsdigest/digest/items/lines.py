@@ -85,7 +85,7 @@ def _join_fragments(lines: list[str]) -> list[str]:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         last = joined[-1][-1] if joined else ""
         word = last.rpartition(" ")[2].lower()
-        unfinished = word in FUNCTION_WORDS or last.endswith(("(", "~", "▸")) or (last[-1:] == "," and len(last) > 20)
+        unfinished = word in FUNCTION_WORDS or last.endswith(("(", "~")) or (last[-1:] == "," and len(last) > 20)
         mid_sentence = not ends_sentence(last) and (word in NEWS_VERBS or ". " in last) and _continues(following)
         if last and len(line) == 1 and line not in "▸0123456789" and (len(last) == 1 or len(following) == 1):
             joined[-1].append(line)  # a phrase styled letter by letter

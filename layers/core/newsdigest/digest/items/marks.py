@@ -12,10 +12,11 @@ SPONSORED_BY = (
 )
 # These need no other word beside them.
 AD = (
-    r"(?:sponsor(?:ed)?|advertisement|advertorial|ad|promoted|anzeige|werbung|gesponsert|publicité|publicidad"
+    r"(?:sponsor(?:ed)?|advert(?:isement|orial)?|ad|promoted|anzeige|werbung|gesponsert|publicité|publicidad"
     r"|(?:contenu |lien )?sponsorisée?|(?:contenido |enlace )?patrocinad[oa]"
-    r"|(?:sponsor(?:ed)?|partner|paid|promoted|branded)"
-    r" (?:content|post|message|spotlight|links?|section|placement|partnership|perspective|feature|story|promotion))"
+    r"|(?:sponsor(?:ed)?|partner|paid|promoted|branded|advertiser|affiliate)"
+    r" (?:content|post|message|spotlight|links?|section|placement|partnership|perspective|feature|story|promotion"
+    r"|ad|advertisement|listing))"
 )
 OUR = r"(?:our|today's|this week's|featured|notre|nos|unsere?[mn]?|nuestros?)"
 SPONSOR = r"(?:sponsor(?:en)?|partner|partenaire|patrocinador)e?s?"
@@ -29,7 +30,7 @@ LABELS = tuple(
         rf"(?:(?:an?|un|eine?) )?(?:quick )?(?:message|word|note|mot|nachricht|wort|mensaje) (?:from|de|von) {OUR}"
         rf" {SPONSOR}[:,]?(?: (.+))?",
         r"a message from (?!the (?:editor|author|founder|ceo))(.+)",
-        rf"(?:from |thanks to )?{OUR} (?:{SPONSOR}|friends)(?:(?: at| ?[:,|–—-]) ?(.+))?",
+        rf"(?:from |thanks to )?{OUR} (?:{SPONSOR}|friends)(?: today| this week)?(?:(?: at| ?[:,|–—-]) ?(.+))?",
         rf"(?:{AD}|{SPONSOR}(?: of the (?:day|week|month))?|sponsorship){NAMED}",
         # Headlines open with these words too, so they count only before a name, or alone.
         r"(?:(?:supported|promoted|made possible) by|in association with|a word from) ((?-i:[A-Z]).*)|promotion",
@@ -38,12 +39,15 @@ LABELS = tuple(
 )
 BADGE = re.compile(AD, re.IGNORECASE)
 TAG = re.compile(
-    rf"[(\[] ?(?:{AD}|partner|{SPONSORED_BY} [^)\]]{{1,40}}) ?[)\]]|#(?:ad|sponsored)\b|[|·•–—-] {AD}(?:$| [|–—-] )"
-    rf"|^\W{{0,4}}(?:{AD}|from our {SPONSOR})(?: ?:| [|–—-])"
+    rf"[(\[] ?(?:{AD}|partner|promotion|{SPONSORED_BY} [^)\]]{{1,40}}) ?[)\]]|#(?:ad|sponsored)\b"
+    rf"|(?:[|·•–—-] {AD}|[,|–—-] from our {SPONSOR})(?:$|\. | [|–—-] )"
+    rf"|^\W{{0,4}}(?:{AD}|partner|(?:from )?{OUR} {SPONSOR}|(?:{SPONSORED_BY}|together with) [^:,]{{1,40}})"
+    r"(?: ?:| [|–—-])"
+    rf"|(?:^|[.!?] )(?:this (?:is|was) an? )?{AD}(?:[.:](?: |$)|$)"  # a sentence of its own
 )
 # Nearly every line has none of these, and is spared the patterns above.
 HINT = re.compile(
-    r"spons|parten|partner|patrocin|publici|anzeige|werbung|advert|promot|paid |branded|friends|\bad\b"
+    r"spons|parten|partner|patrocin|publici|anzeige|werbung|advert|promot|paid |branded|affiliate|friends|\bad\b"
     r"| (?:by|with|from|par|von|mit|por|con)\b"
 )
 
@@ -70,7 +74,8 @@ def is_tagged(block: Block) -> bool:
     if block.links and block.links[0].paid and len(block.text) < 700 and (block.rank or block.depth or block.lead):
         return True
     edges = (block.text if len(block.text) < 260 else f"{block.text[:200]} {block.text[-60:]}").lower()
-    return bool(HINT.search(edges) and TAG.search(edges)) and "(AD)" not in block.text  # that abbreviates something
+    abbreviates = "(AD)" in block.text and not block.text.isupper()
+    return bool(HINT.search(edges) and TAG.search(edges.replace("’", "'"))) and not abbreviates
 
 
 def is_starred(block: Block) -> bool:

@@ -8,28 +8,40 @@ from newsdigest.digest.items.blocks import Block, length
 from newsdigest.digest.items.wording import ends_sentence, is_news, phrases, plain, undecorated, words
 
 MAX_AD_LENGTH = 1800  # characters; what runs on beyond this is the article that the ad interrupted
+MAX_PLUG_LENGTH = 500
 MAX_SPONSORS = 20
 
 NAME = re.compile(r"(?:our friends at |the team at )?([\w&.]*[\w&](?: [A-Z&][\w&.]*){0,3})")
 # Offers, in the words of whoever is making them. A report of an offer has no imperative and no "our".
 PITCH = phrases(
     r"start your (?:[\w-]+ )?free trial|claim your (?:free|spot|seat)|book (?:a|your) (?:free )?demo",
-    r"request (?:a|your) demo|no credit card|use (?:promo |discount )?code [a-z]+\d+|rsvp",
+    r"request (?:a|your) demo|use (?:promo |discount )?code [a-z]+\d+|rsvp",
     r"get [$\d]+%? off|save your (?:spot|seat)|reserve your (?:spot|seat)|get (?:your )?tickets (?:now|here|today)",
     r"register (?:now|today|here|for free)|enroll (?:now|today|here|for free)|apply (?:now|today|here)",
-    r"request (?:an|your) invitation|subscribe today|join us (?:at|on|for|in)",
+    r"subscribe today|watch the recording|check out (?:our |the )?job openings|join us (?:at|on|for|in)",
     r"we(?:'re| are)? host(?:ing)? (?:\w+ ){0,3}(?:events?|workshops?|webinars?)",
-    r"this week's episode of|listen to the latest episode|arrives in your inbox|watch the recording",
-    r"check out (?:our |the )?job openings|looking for (?:[\w ]{1,20} )?(?:alpha|beta) testers",
-    r"join (?:my|our)|register for (?:this|our)|i(?:'m| am) an? (?:\w+ and )?affiliate|applications are now open",
+    r"join (?:my|our)|register for (?:this|our)|applications are now open",
     # These are offers only where they open a sentence.
-    r"(?:(?<=^ )|(?<=[^\w,] ))(?:get unlimited access|save \d+%|for a limited time(?=:)|offer ends|upgrade to pro)",
+    r"(?:(?<=^ )|(?<=[^\w,] ))(?:get unlimited access|save \d+%|offer ends|upgrade to pro)",
+    r"(?:(?<=^ )|(?<=[^\w] ))(?:no credit card|for a limited time(?=:))|this week's episode of",
     r"our (?:on-demand|upcoming|free|new) (?:webinar|course|workshop)|is a paid advertisement",
-    r"i (?:provide|offer) (?:\w+ )?consulting|you(?:'d| would) like to (?:meet|sponsor|advertise)",
+    r"you(?:'d| would) like to (?:meet|sponsor|advertise)",
 )
 SALES_TALK = phrases(
     "try|get started|learn more|sign up|download|book|register|demo|join|see how|discover|check (?:it )?out|your?"
 )
+# What a publication has to sell, and a sentence that tells the reader to do something about it.
+WARES = phrases(
+    r"(?:course|cohort|workshop|webinar|bootcamp|masterclass|conference|summit|meetup|ticket|seat|e?book|podcast)s?",
+    r"(?:member(?:ship)?|reader|subscriber|referral|friend|sponsor|survey|discount|sticker)s?",
+    r"audience|community|premium|shop|store|merch|swag|hiring|a (?:month|year)|\d+% off",
+)
+ORDER = re.compile(
+    r"(?:^|[.!?:] )(?:Join|Get|Grab|Order|Buy|Refer|Invite|Share|Upgrade|Unlock|Become|Go|Register|Reserve|Book|Claim"
+    r"|Enroll?|Sign up|Subscribe|Apply|Come|Save|Use code|Reach|Put your|Take our|Tell us|Help us|Listen|Support) "
+)
+OURS = phrases("our|my|we|(?<!the )us")
+QUOTATION = re.compile(r"[“\"][^“”\"]{1,300}[”\"]")
 HOUSE_HEADING = re.compile(
     r"(?:(?:ai |featured |top |latest |new |open )?(?:jobs?|roles|positions)(?: board| openings| opportunities)?"
     r"|who's hiring|classifieds?|(?:today's|about the|meet the) authors?|about (?:us|me)|games?|trivia|feedback"
@@ -37,7 +49,7 @@ HOUSE_HEADING = re.compile(
     r"|refer a friend|share the \w+"
     r"|referrals?|(?:shameless )?plug|(?:work|partner|advertise) with us"
     r"|how(?: did|'d| are) we do(?:ing)?(?: today| this week)?|rate (?:this|today's) \w+|what did you think"
-    r"|(?:(?:our|more|other) )+newsletters|newsletters|(?:the )?(?:puzzles?|quiz|crossword)(?: section)?)\W{0,3}"
+    r"|(?:(?:our|more|other) )+newsletters|newsletters|(?:the )?(?:puzzles?|quiz|crossword))\W{0,3}"
 )
 # What comes before the publication's own name in a plea.
 PLEA = re.compile(
@@ -75,6 +87,8 @@ def is_ad(blocks: list[Block], sponsors: Sponsors) -> bool:
     if size < MAX_AD_LENGTH:
         if _is_own_plea(title, sponsors) or (links and JOB_BOARD.match(links[0].url) and not is_news(title)):
             return True
+        if size < MAX_PLUG_LENGTH and not is_news(title) and _is_plug(blocks, sponsors):
+            return True
         if links and (links[0].paid or (links[0].url in sponsors.urls and not is_news(title))):
             return True
         for name in sponsors.names:
@@ -97,8 +111,20 @@ def _is_own_plea(title: str, sponsors: Sponsors) -> bool:
     """Such as "Sponsor The Letter" or "The Letter is hiring"."""
     name, said = (spaced(text).removeprefix(" the ").strip() for text in (sponsors.publication, title))
     before, named, _ = f"{said} ".partition(f" {name} ")
-    hiring = said.startswith((f"{name} is hiring", f"{name.partition(' ')[0]} is hiring"))
+    hiring = said.startswith(f"{name} is hiring")
     return hiring or bool(named and PLEA.fullmatch(before.removesuffix(" the")))
+
+
+def _is_plug(blocks: list[Block], sponsors: Sponsors) -> bool:
+    """Whether the publication, in its own voice, urges something of its own on the reader."""
+    lines = [
+        undecorated(QUOTATION.sub("", line)) for block in blocks for line in (block.text, block.button.capitalize())
+    ]
+    said, title = plain(" ".join(lines)), lines[0]
+    name = spaced(sponsors.publication).removeprefix(" the")
+    own = OURS.search(said) or (name.count(" ") > 2 and name in spaced(said))
+    urges = title.startswith(("Our ", "My ")) or any(ORDER.search(f"{line} ") for line in lines)
+    return bool(own and urges and WARES.search(said))
 
 
 def without_pitches(body: list[Block]) -> list[Block]:

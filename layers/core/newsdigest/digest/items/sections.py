@@ -66,7 +66,7 @@ def _titles_the_issue(groups: list[list[Block]], subject: str) -> bool:
 def _is_subtitle(block: Block, title: Block, independent: set[int]) -> bool:
     if not GUESSED < block.rank < title.rank or is_section_name(title.text) or is_section_name(block.text):
         return False
-    if block.links and title.links:
+    if block.is_link and block.links and title.links:
         return block.links[0].url == title.links[0].url
     if block.rank in independent:
         return False

@@ -2,6 +2,7 @@
 
 import re
 
+from newsdigest.digest.events import actor
 from newsdigest.digest.items.blocks import Block, length
 from newsdigest.digest.items.entries import run_in
 from newsdigest.digest.items.outline import ESSAY_LABEL, Piece
@@ -62,7 +63,7 @@ def says_little(piece: Piece, title: str) -> bool:
     said = words(title)
     if not said or is_section_name(title) or is_story_part(title):
         return True
-    if not piece.body or (piece.heading and piece.heading.lead_linked) or len(said) > 4:
+    if not piece.body or (piece.heading and piece.heading.lead_linked) or len(said) > 4 or actor(title):
         return False
     if len(said) > 2:
         return not COLUMN_WORDS.isdisjoint(said)

@@ -28,15 +28,15 @@ SECTION_WORDS = vocabulary(
     "signals stories story tools tool toolbox releases launches updates research papers paper repos repo resources "
     "reads reading watching listening models funding deals fundraising miscellaneous misc elsewhere else highlights "
     "highlight picks recommendations recs trending developments happenings subreddit tutorials articles "
-    "videos podcasts tweets library spotlight announcements products finds random web horn nutshell "
+    "videos podcasts tweets library spotlight announcements products finds random web "
     "icymi missed dives tidbits snippets classifieds"
 )
 SECTION_FILLERS = FUNCTION_WORDS | vocabulary(
     "ai ml llm tech top quick more other new latest this last week week's weekly today today's daily day big also "
     "everything around we we're i i'm what what's you need know worth notable interesting must may might have case it "
     "industry product open source science engineering business policy ventures startups startup learning deep analysis "
-    "main featured further twitter reddit discord social community usual suspects model following fresh hot all some "
-    "best cool things try should read up rest recent code technology futuristic programming design data less technical"
+    "main featured further twitter reddit discord social community model following fresh hot all some "
+    "best cool things try should read up rest recent code technology programming design data less technical"
 )
 NEWS_VERBS = vocabulary(
     "launches launched releases released announces announced unveils unveiled introduces introduced ships shipped "
@@ -118,7 +118,7 @@ def is_story_part(text: str) -> bool:
 def is_news(text: str) -> bool:
     """Whether it opens as news does: a name, and soon a verb such as "launches"."""
     opening = undecorated(text[:120]).replace("‑", "-").split()[:9]
-    if len(opening) < 3 or opening[0].islower() or leans_back(text):
+    if len(opening) < 3 or opening[0].islower() or opening[0] in ("Our", "My") or leans_back(text):
         return False
     if opening[0] in ("What", "How", "Why", "When", "Where", "Who", "The", "A", "Some") and opening[1].islower():
         return False
