@@ -11,6 +11,8 @@ from newsdigest.embeddings import Embedder
 from newsdigest.mail.message import Body
 from newsdigest.mail.mime import from_headers
 from newsdigest.store.senders import Senders, Verdict
+from newsdigest.triage.decision import Decision
+from newsdigest.triage.issues import why_not_an_issue
 from newsdigest.triage.sort import sort_messages
 
 NOW = datetime(2027, 1, 4, tzinfo=UTC)
@@ -41,11 +43,13 @@ class Sorted:
         return decision.finding
 
     def outcome(self, mail):
+        if mail.starred:
+            return "keep"
         return {"issue": "digest", "bulk": "archive"}.get(self.decisions[mail.id].finding, "keep")
 
 
 def sort(messages, verdicts=(), llm=None, archiving=True, embedder=EMBEDDER):
-    """Only the mail of known AI senders comes with a body."""
+    """Only the mail of known AI senders comes with a body, and an issue is checked again once it has one."""
     whole, fetched = {mail.id: mail for mail in messages}, []
     ai = {known.address for known in verdicts if known.kind == "ai"}
 
@@ -55,7 +59,11 @@ def sort(messages, verdicts=(), llm=None, archiving=True, embedder=EMBEDDER):
 
     given = [mail if mail.address in ai else replace(mail, body=None) for mail in messages]
     options = {"llm": llm, "embedder": embedder, "read": read, "archiving": archiving, "now": NOW}
-    return Sorted(*sort_messages(given, Senders(verdicts), **options), fetched)
+    decisions, learned = sort_messages(given, Senders(verdicts), **options)
+    for mail in given:
+        if decisions[mail.id].finding == "issue" and (reason := why_not_an_issue(whole[mail.id], embedder)):
+            decisions[mail.id] = Decision("protected", reason)
+    return Sorted(decisions, learned, fetched)
 
 
 def load_cases(name):

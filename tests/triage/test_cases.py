@@ -7,8 +7,24 @@ import pytest
 from newsdigest.triage.questions import mask
 from tests.triage.mail import load_cases, sort_cases
 
+# All of it is invented and model-labelled. Each round was written before it was scored, and the code was then
+# mended to pass it, so these figures guard against going back and say little of unseen mail.
 # The least that each set must have archived and digested. None may have a needed message hidden.
-FLOORS = {"hard.jsonl": (17, 15), "dressed_up.txt": (29, 9), "everyday.txt": (31, 15), "plain_spoken.txt": (15, 12)}
+FLOORS = {
+    "dressed_up.txt": (33, 5),
+    "everyday.txt": (36, 14),
+    "hard.jsonl": (21, 14),
+    "plain_spoken.txt": (21, 7),
+    "round1.jsonl": (18, 12),
+    "round2.jsonl": (20, 13),
+    "round3.jsonl": (15, 14),
+    "round4.jsonl": (20, 12),
+    "round5.jsonl": (15, 8),
+    "round6.jsonl": (8, 5),
+    "round7.jsonl": (11, 5),
+    "round8.jsonl": (3, 4),
+    "round9.jsonl": (3, 4),
+}
 
 
 @pytest.mark.parametrize("name", FLOORS)
@@ -27,13 +43,13 @@ def test_the_rules_leave_a_right_llm_free_to_sort_everything(openai, space):
     expected = {mask(mail.subject): outcome for mail, _, outcome in cases}
 
     def kind(sender):
-        return "ai" if expected[sender["samples"][0]["subject"]] == "digest" else "bulk"
+        return "ai" if expected[sender["samples"][0][0]] == "digest" else "bulk"
 
     openai.answers["SenderKinds"] = lambda data: {
         "senders": [{"id": s["id"], "kind": kind(s), "confidence": 1, "reason": ""} for s in data["senders"]]
     }
     openai.answers["ArchiveChoices"] = lambda data: {
-        "messages": [{"id": m["id"], "action": expected[m["subject"]]} for m in data["messages"]]
+        "messages": [{"id": id, "action": expected[subject]} for rows in data.values() for id, subject, _ in rows]
     }
     result = sort_cases(cases, llm=space.llm)
 

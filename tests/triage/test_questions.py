@@ -39,3 +39,16 @@ def test_a_wild_confidence_and_reason_are_tamed(openai, space):
     assert verdict.reason.isprintable()
     assert "evil" not in verdict.reason
     assert len(verdict.reason) <= 120
+
+
+def test_a_name_and_a_repeated_message_are_sent_once_and_each_message_gets_its_own_answer(openai, space):
+    offer, bill = message("Sale", "Boots are cheap."), message("Boots", "The invoice is inside.")
+    other = message("Sale", "Hats are cheap.", "Milliner <hi@hats.example>")
+
+    assert confirm_archiving([offer, bill, other, offer], space.llm) == [True, False, True, True]
+    assert [call.data for call in openai.calls] == [
+        {
+            "Milliner": [[1, "Sale", "Hats are cheap."]],
+            "Shop": [[2, "Boots", "The invoice is inside."], [3, "Sale", "Boots are cheap."]],
+        }
+    ]

@@ -14,12 +14,14 @@ UNCLEAR = message("A little something", "The heron is on the pond again.")
 NEWS = "This week two labs released language models, and a new LLM benchmark tests agents on real work. "
 LETTER = "Token Times <news@tokens.example>"
 ISSUE = message("Small models", NEWS * 25, LETTER)
+SEA = "Sailors once timed the tides by the moon and the herons. Their charts are works of art, and historians " * 2
 THREAD = {"In-Reply-To": "<1@mail.example>"}
 LONG_AGO = NOW - timedelta(days=91)
 
 PRIVATE = {
     "no list headers": message("Dinner", "Marmalade on Sunday?", headers={}),
     "filed under Promotions": message("Hello", "Marmalade soon.", headers={}, labels=["CATEGORY_PROMOTIONS"]),
+    "a quote": message("20% off", "Marmalade: I can do jars for $9.", headers={}, labels=["CATEGORY_PROMOTIONS"]),
     "starred": message("Sale", "Marmalade is 30% off.", labels=["STARRED"]),
     "reply": message("Re: my jar", "Marmalade is 30% off.", headers=LIST | THREAD),
     "invitation": message("Tasting", "Marmalade.", headers=LIST | {"Content-Type": "text/calendar"}),
@@ -37,14 +39,14 @@ def llm(openai, space):
 
 
 def many(count):
-    return [message("Hello", UNCLEAR.snippet, f"Shop <hi@shop{n}.example>", id=str(n)) for n in range(count)]
+    return [message(f"Hello {n}", UNCLEAR.snippet, f"Shop <hi@shop{n}.example>", id=str(n)) for n in range(count)]
 
 
 @pytest.mark.parametrize("mail", PRIVATE.values(), ids=PRIVATE)
 def test_private_mail_stays_and_is_in_no_prompt_even_as_a_sample(mail, llm, openai):
     result = sort([mail, replace(UNCLEAR, id="other")], llm=llm)
 
-    assert result.outcome(mail) == "keep"
+    assert result.decisions[mail.id].finding in ("other", "protected")
     assert "heron" in openai.prompts
     assert "Marmalade" not in openai.prompts
 
@@ -70,9 +72,17 @@ def test_a_sender_that_the_user_keeps_is_protected(origin, llm, openai):
     assert not openai.calls
 
 
-def test_plain_advertising_needs_no_confirmation(llm, openai):
-    assert sort([OFFER], [verdict(OFFER, "bulk")], llm).finding == "bulk"
-    assert not openai.calls
+@pytest.mark.parametrize(("action", "finding"), [("archive", "bulk"), ("keep", "other")])
+def test_the_llm_has_the_last_word_even_on_plain_advertising_and_nothing_is_embedded(action, finding, llm, openai):
+    openai.answers["ArchiveChoices"] = lambda _: {"messages": [{"id": 1, "action": action}]}
+
+    assert sort([OFFER], [verdict(OFFER, "bulk")], llm, embedder=None).finding == finding
+
+
+def test_plain_advertising_waits_for_the_next_run_when_the_llm_fails(llm, openai):
+    openai.fault = "outage"
+
+    assert sort([OFFER], [verdict(OFFER, "bulk")], llm).finding == "undecided"
 
 
 def test_an_unclear_nominee_is_archived_only_once_the_llm_confirms_it(llm):
@@ -197,6 +207,22 @@ def test_code_does_not_archive_an_offer_whose_headers_give_doubt(headers, labels
     mail = message(OFFER.subject, OFFER.snippet, headers=LIST | headers, labels=labels)
 
     assert sort([mail], [verdict(mail, "bulk")]).finding == "other"
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "finding"),
+    [
+        ("Tides", "View in browser | Presented by Oarlock ( https://oar.example/1 ) Good morning. " + SEA, "bulk"),
+        ("Tides", "View this post on the web at https://sea.example/p/tides " + SEA, "bulk"),
+        ("Order shipped", "View in browser. Shop new arrivals. Free shipping on everything. Shop the sale.", "other"),
+        ("Your Larch order", "Shop new arrivals. Free shipping on everything. Shop the sale.", "other"),
+        ("Agents", "This issue covers a new LLM and three chatbots. Thanks for reading.", "other"),
+    ],
+)
+def test_an_opening_is_read_past_its_links_and_menus_and_so_is_its_subject(subject, text, finding):
+    mail = message(subject, text)
+
+    assert sort([mail], [verdict(mail, "bulk")]).finding == finding
 
 
 @settings(max_examples=40)

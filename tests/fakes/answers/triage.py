@@ -16,11 +16,10 @@ def sender_kinds(data):
 
 
 def archive_choices(data):
-    def answer(message):
-        needed = NEEDED.search(f"{message['subject']} {message['text']}")
-        return {"id": message["id"], "action": "keep" if needed else "archive"}
+    def answer(id, subject, text):
+        return {"id": id, "action": "keep" if NEEDED.search(f"{subject} {text}") else "archive"}
 
-    return {"messages": [answer(message) for message in data["messages"]]}
+    return {"messages": [answer(*row) for rows in data.values() for row in rows]}
 
 
 ANSWERS = {"SenderKinds": sender_kinds, "ArchiveChoices": archive_choices}

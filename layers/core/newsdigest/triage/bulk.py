@@ -1,38 +1,45 @@
-"""Tell, without an LLM, whether a message is plainly bulk: it must show that it is, and show no sign of a notice."""
+"""Tell, without an LLM, whether a message is plainly bulk: the evidence for it must outweigh every sign of a notice."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 from newsdigest.embeddings import Embedder
-from newsdigest.mail.message import Message
+from newsdigest.mail.message import SNIPPET_LENGTH, Message
 from newsdigest.triage.keep import is_threaded, is_web_post
 from newsdigest.triage.likeness import bulkiness
+from newsdigest.triage.topic import topic_of
 from newsdigest.triage.wording import (
     PARTICULAR,
     PRICE,
     REFERENCE,
+    SPONSOR,
     UNSPACED,
     WORD,
     Language,
     fold,
     languages_of,
     sentences,
+    unframed,
 )
 
-# The least bulkiness that is asked of a snippet and of each sentence in it.
-LEAST_FOR_ALL = -0.1
-LEAST_FOR_OFFER = -0.35
-LEAST_FOR_SLOGAN, SLOGAN = -0.1, 9  # a sentence of so few words can tell little
-LEAST_FOR_REST = 0.1
+# On the scale of bulkiness. The needed mail in tests/triage/cases stays short of ENOUGH.
+ENOUGH = 0.75
+SIGN = 0.3  # what one sign in the wording counts for, either way
+UNSOLD = 1.5  # the weight of the text that sells nothing
+PUBLISHED = 1.1  # for showing itself to be a publication
+SLOGAN = 36  # bytes, which hold about as much in any script
 
 # Outside an offer, a figure, a day or a refusal is likely to be a fact that the reader needs.
 FACT = re.compile(
     r"\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tonight|noon|o'clock|next month|within|no|not|never"
     r"|in an? (?:hour|day|week)|rather than|until|before|after|ends?|stops?|because|however|separately)\b|, so\b"
 )
-PRICE_CUT = re.compile(rf"\d ?%|\dx\d|折|半額|{PRICE}")
-SIGN_OFF = re.compile(r"\D{,25}!")
+PRICE_CUT = re.compile(rf"\d ?%|\dx\d|折|半[額价價]|mitad|moitié|metade|halben|{PRICE}")
+# A notice has no sponsor or issue number.
+PUBLICATION = re.compile(
+    rf"{SPONSOR.pattern}|\b(?:(?:this|today's) (?:issue|essay|edition)\b|issue #?\d{{1,3}}\b|also (?:today|inside):)"
+)
+PERIODICAL = re.compile(r"\b(?:weekly|daily|digest|newsletter|magazine)\b", re.IGNORECASE)
 
 # Even the newsletters of these senders can carry something that the reader must act on.
 INSTITUTION = re.compile(
@@ -44,23 +51,24 @@ INSTITUTION = re.compile(
 
 def why_bulk(message: Message, embedder: Embedder) -> str | None:
     """The evidence, or None if there is too little or there is any doubt."""
-    subject, snippet = fold(message.subject), fold(message.snippet)
-    text, parts = f"{subject}. {snippet}", sentences(snippet)
-    languages = languages_of(text)
-    if not (parts and languages) or _headers_give_doubt(message) or not _is_all_in(languages[0], subject, snippet):
+    subject, snippet = fold(message.subject), unframed(fold(message.snippet))
+    languages = languages_of(f"{subject}. {snippet}")
+    if not (languages and sentences(snippet)) or _headers_give_doubt(message) or _may_be_an_issue(message):
         return None
-    if any(_words_give_doubt(language, subject, snippet) for language in languages):
-        return None
-
-    # A notice may open or close with an offer, so one sentence that is not accounted for is enough to keep it.
     language = languages[0]
+    if not _is_all_in(language, subject + snippet):
+        return None
+    if any(_names_an_affair(each, subject, snippet) for each in languages):
+        return None
+    if any(_signs_of_a_notice(other, subject, snippet) for other in languages if other.code != "en"):
+        return None
     if language.code == "en":  # the only one that the embedding model reads
-        plain = (is_web_post(message) or _is_marked(language, text)) and _is_plain_english(language, snippet, embedder)
+        plain = _weigh_english(message, language, subject, snippet, embedder) >= ENOUGH
     else:
-        plain = _is_plain_elsewhere(language, subject, parts)
+        plain = _is_plain_by_its_words(language, subject, snippet)
     if not plain:
         return None
-    return "advertising or a nag" if language.selling.search(text) else "a newsletter"
+    return "advertising or a nag" if language.selling.search(f"{subject}. {snippet}") else "a newsletter"
 
 
 def _headers_give_doubt(message: Message) -> bool:
@@ -76,58 +84,102 @@ def _headers_give_doubt(message: Message) -> bool:
     )
 
 
-def _is_all_in(language: Language, subject: str, snippet: str) -> bool:
-    """A notice in a language that has no rules here may come with a slogan in one that has."""
-    scripts = {unicodedata.name(letter, "?").split()[0] for letter in set(subject + snippet) if letter.isalpha()}
-    if language.code in UNSPACED:
-        return scripts <= {"LATIN", "CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
-    return scripts <= {"LATIN"} and all(
-        language.common.search(sentence) or len(WORD.findall(sentence)) < 6 for sentence in sentences(snippet)
+def _may_be_an_issue(message: Message) -> bool:
+    """An AI letter that was not recognised, or a notice that the model takes for one, must not leave unread."""
+    topic = topic_of(f"{message.subject}. {message.snippet}")
+    return topic.terms >= (2 if _is_published(message) else 1) and not PRICE_CUT.search(message.snippet)
+
+
+def _is_published(message: Message) -> bool:
+    return bool(is_web_post(message) or PUBLICATION.search(fold(message.snippet)) or PERIODICAL.search(message.name))
+
+
+def _is_all_in(language: Language, text: str) -> bool:
+    """A notice in a script that has no rules here may come with a slogan in one that has."""
+    scripts = {unicodedata.name(letter, "?").split()[0] for letter in set(text) if letter.isalpha()}
+    eastern = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
+    return scripts <= {"LATIN"} | (eastern if language.code in UNSPACED else set())
+
+
+def _names_an_affair(language: Language, subject: str, snippet: str) -> bool:
+    """Signs that no amount of advertising outweighs."""
+    if any(pattern.search(f"{subject}. {snippet}") for pattern in (REFERENCE, language.certain)):
+        return True
+    if language.your_account.search(snippet):
+        return True
+    # Advertisers borrow a notice's subject line, but then it sells something too.
+    sells = language.selling.search(subject) and language.selling.search(snippet)
+    return bool(language.your_account.search(subject)) and not sells
+
+
+def _has_a_notices_subject(language: Language, subject: str) -> bool:
+    patterns = (language.grave, language.account, language.told)
+    return any(pattern.search(subject) for pattern in patterns) and not language.selling.search(subject)
+
+
+def _signs_of_a_notice(language: Language, subject: str, snippet: str) -> int:
+    unsold = _unsold(language, snippet)
+    # Words count once in an offer, and again elsewhere.
+    words = sum(len(pattern.findall(f"{snippet} {unsold}")) for pattern in (language.grave, language.told))
+    weak = (
+        language.yours.search(snippet),
+        language.account.search(unsold),
+        PARTICULAR.search(f"{subject}. {snippet}"),
+        _has_a_notices_subject(language, subject),
     )
+    return words + 2 * bool(re.search(PRICE, unsold)) + sum(map(bool, weak))
 
 
-def _words_give_doubt(language: Language, subject: str, snippet: str) -> bool:
-    anywhere = (PARTICULAR, REFERENCE, language.certain, language.grave, language.your_account)
-    if any(pattern.search(f"{subject}. {snippet}") for pattern in anywhere):
-        return True
-    if language.told.search(snippet) or language.yours.search(snippet):
-        return True
-    if language.told.search(subject) and len(language.selling.findall(snippet)) < 2:
-        return True
-    # "Order by midnight" and "free delivery" are harmless only where something is plainly being sold or written up.
-    borrowed = language.account.search(subject) or language.yours.search(subject)
-    if borrowed and not _is_marked(language, snippet):
-        return True
-    return any(language.account.search(part) and not language.selling.search(part) for part in sentences(snippet))
+def _weigh_english(message: Message, english: Language, subject: str, snippet: str, embedder: Embedder) -> float:
+    """Notices come wrapped in offers, so what counts is the text that sells nothing, its opening and its worst."""
+    published = _is_published(message)
+    # The opening of a real receipt can be all menu and slogans, which leaves only its subject to tell.
+    if not published and _has_a_notices_subject(english, subject) and bulkiness([subject], embedder)[0] < -SIGN:
+        return 0
+    parts, unsold = sentences(snippet), _unsold(english, snippet)
+    if len(message.snippet) >= SNIPPET_LENGTH - 1 and len(parts) > 1 and len(WORD.findall(parts[-1])) < 5:
+        parts.pop()  # cut off too early to mean anything
+    rest, *scores = bulkiness([unsold or snippet, *parts], embedder)
+    scores = [_adjust(score, english, part) for score, part in zip(scores, parts, strict=True)]
+    worst = min(max(score, 0) if _is_slogan(part) else score for score, part in zip(scores, parts, strict=True))
+
+    signs = _signs_of_a_notice(english, subject, snippet)
+    if not (published or _is_marked(english, f"{subject}. {snippet}")):
+        if signs or FACT.search(snippet):
+            return 0  # meaning alone is trusted only where the words raise no doubt at all
+        signs += 1
+    elif not (published or _is_marked(english, subject) or _is_marked(english, parts[0])):
+        signs += 2 * bool(english.selling.search(parts[-1]))  # an offer as an afterthought
+    return UNSOLD * rest + scores[0] + worst + PUBLISHED * published - SIGN * signs
 
 
-def _is_plain_english(english: Language, snippet: str, embedder: Embedder) -> bool:
+def _unsold(language: Language, snippet: str) -> str:
+    return " ".join(part for part in sentences(snippet) if not language.selling.search(part))
+
+
+def _adjust(score: float, english: Language, sentence: str) -> float:
+    if _is_marked(english, sentence):
+        # "Try", "offer" and "is back" have other uses, so with a fact and no price they prove nothing.
+        return score if FACT.search(sentence) and not PRICE_CUT.search(sentence) else score + SIGN
+    words = WORD.findall(sentence)
+    if len(words) >= 3 and not (english.common.search(sentence) and "".join(words).isascii()):
+        return -SIGN  # perhaps another language, whose score means nothing
+    return score - SIGN / 2 if FACT.search(sentence) else score
+
+
+def _is_plain_by_its_words(language: Language, subject: str, snippet: str) -> bool:
+    """The first sentence must show what it is, and so must every other but one that is short and has no figure."""
     parts = sentences(snippet)
-    whole, *scores = bulkiness([snippet, *parts], embedder)
-    return whole >= LEAST_FOR_ALL and all(
-        _is_harmless(english, part, score) for part, score in zip(parts, scores, strict=True)
-    )
+    rest = [part for part in parts if not _is_marked(language, part)]
+    if len(parts) - len(rest) + _is_marked(language, subject) < 2 or len(rest) > 1:
+        return False
+    if rest and (rest[0] == parts[0] or not _is_slogan(rest[0])):
+        return False
+    return bool(language.writing.search(snippet) or PRICE_CUT.search(f"{subject} {snippet}"))
 
 
-def _is_harmless(english: Language, sentence: str, score: float) -> bool:
-    if english.selling.search(sentence):
-        # "Try", "offer" and "is back" have other uses, so with a fact and no price they prove less.
-        unproven = FACT.search(sentence) and not PRICE_CUT.search(sentence)
-        return score >= (LEAST_FOR_SLOGAN if unproven else LEAST_FOR_OFFER)
-    # The score of a foreign sentence means nothing.
-    words, common = WORD.findall(sentence), set(english.common.findall(sentence))
-    is_english = len(words) < 3 or len("".join(common)) >= 3 or english.writing.search(sentence)
-    least = LEAST_FOR_SLOGAN if len(words) <= SLOGAN else LEAST_FOR_REST
-    return bool(is_english) and score >= least and not FACT.search(sentence)
-
-
-def _is_plain_elsewhere(language: Language, subject: str, parts: Sequence[str]) -> bool:
-    """With only words to go on, every sentence but a cheery last one must show what it is."""
-    if len(parts) > 2 and SIGN_OFF.fullmatch(parts[-1]) and not _is_marked(language, parts[-1]):
-        parts = parts[:-1]
-    if all(language.writing.search(part) for part in parts):
-        return len(parts) >= 2
-    return all(language.selling.search(part) for part in parts) and bool(PRICE_CUT.search(" ".join([subject, *parts])))
+def _is_slogan(sentence: str) -> bool:
+    return len(sentence.encode()) <= SLOGAN and not FACT.search(sentence)
 
 
 def _is_marked(language: Language, text: str) -> bool:

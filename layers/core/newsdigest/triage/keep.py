@@ -12,6 +12,8 @@ CODE_WORD = (
 CODE_DIGITS = r"(?<![a-z\d$€£#.,-])(?:\d{3}[ -]\d{3}|(?!20[1-3]\d\b)\d{4,8})(?![a-z\d%]|[.,]\d)"
 CODE = re.compile(rf"{CODE_WORD}[^.!?]{{0,30}}{CODE_DIGITS}|{CODE_DIGITS} (?:is|ist|est|es|é|è) .{{0,40}}{CODE_WORD}")
 HIDDEN_CARD = re.compile(r"(?:[*•]{2}|xxxx)[ -]?\d{4}\b")
+FIRST_PERSON = re.compile(r"\b(?:i|me|my|ich|je|yo|eu|ik)\b")  # a tradesman's quote has prices too
+WEB_POST = "View this post on the web at "
 LISTED = ("bulk", "list")  # values of the Precedence header
 
 
@@ -35,6 +37,8 @@ def why_kept(message: Message) -> str | None:
         return reason
     if "mailto:" in message.headers.get("list-post", "").lower():
         return "a discussion list"
+    if " via " in message.name and message.headers.get("precedence", "").lower() == "list":
+        return "a discussion list"  # which puts its own address on a member's post
     if is_threaded(message) and not has_list_headers(message):
         return "a reply or a forward"
 
@@ -62,9 +66,9 @@ def looks_bulk(message: Message) -> bool:
         return True
     # Gmail also files strangers' notes under Promotions, so the category needs the words to agree.
     text = fold(f"{message.subject}. {message.snippet}")
-    return bool(message.labels & {"CATEGORY_PROMOTIONS", "CATEGORY_SOCIAL"}) and any(
-        len(language.selling.findall(text)) >= 2 for language in languages_of(text)
-    )
+    if not message.labels & {"CATEGORY_PROMOTIONS", "CATEGORY_SOCIAL"} or FIRST_PERSON.search(text):
+        return False
+    return any(len(language.selling.findall(text)) >= 2 for language in languages_of(text))
 
 
 def has_list_headers(message: Message) -> bool:
@@ -78,4 +82,5 @@ def is_threaded(message: Message) -> bool:
 
 
 def is_web_post(message: Message) -> bool:
-    return message.headers.get("list-post", "").lower().startswith("<http")
+    """Substack says so in a header, and at the top of its plain text."""
+    return message.headers.get("list-post", "").lower().startswith("<http") or message.snippet.startswith(WEB_POST)

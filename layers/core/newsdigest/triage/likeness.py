@@ -9,30 +9,42 @@ import numpy as np
 
 from newsdigest.embeddings import Embedder, Vectors
 
+KINDS = ("notice", "bulk", "ai")
+SHARPNESS = 3  # how quickly an example loses its say with distance
+RIDGE = 0.2
+
 
 def bulkiness(texts: Sequence[str], embedder: Embedder) -> list[float]:
-    """For each English text, from about -1 for a notice to about 1 for advertising or a publication."""
-    scores: list[float] = (embedder.embed(texts) @ _bulk_direction(embedder)).tolist()
+    """For each English text, from about -1 for a notice to about 1 for advertising or a publication.
+
+    A text that is like none of the examples scores about 0.
+    """
+    examples, weights = _fit(embedder)
+    scores: list[float] = (_nearness(embedder.embed(texts), examples) @ weights).tolist()
     return scores
 
 
 def ai_likeness(texts: Sequence[str], embedder: Embedder) -> list[float]:
     """For each text, its cosine with the nearest example of writing about AI."""
-    scores: list[float] = (embedder.embed(texts) @ _examples(embedder)["ai"].T).max(axis=1).tolist()
+    scores: list[float] = (embedder.embed(texts) @ _examples("ai", embedder).T).max(axis=1).tolist()
     return scores
 
 
 @lru_cache(maxsize=1)
-def _bulk_direction(embedder: Embedder) -> Vectors:
-    """A ridge regression on the examples. Fitting takes a moment, so there are no stored weights to go stale."""
-    examples = _examples(embedder)
-    vectors = np.vstack([examples["notice"], examples["bulk"], examples["ai"]])
-    targets = np.where(np.arange(len(vectors)) < len(examples["notice"]), -1, 1)
-    weights = np.linalg.solve(vectors @ vectors.T + np.eye(len(vectors)), targets)
-    return np.asarray(vectors.T @ weights, dtype=np.float32)
+def _fit(embedder: Embedder) -> tuple[Vectors, Vectors]:
+    """A kernel ridge regression. Fitting takes a moment, so there are no stored weights to go stale."""
+    examples = np.vstack([_examples(kind, embedder) for kind in KINDS])
+    targets = np.where(np.arange(len(examples)) < len(_examples("notice", embedder)), -1, 1)
+    weights = np.linalg.solve(_nearness(examples, examples) + RIDGE * np.eye(len(examples)), targets)
+    return examples, weights.astype(np.float32)
 
 
-@lru_cache(maxsize=1)
-def _examples(embedder: Embedder) -> dict[str, Vectors]:
+def _nearness(vectors: Vectors, examples: Vectors) -> Vectors:
+    nearness: Vectors = np.exp(SHARPNESS * (vectors @ examples.T - 1))
+    return nearness
+
+
+@lru_cache(maxsize=len(KINDS))
+def _examples(kind: str, embedder: Embedder) -> Vectors:
     kinds = tomllib.loads(resources.files(__package__).joinpath("examples.toml").read_text(encoding="utf-8"))
-    return {kind: embedder.embed(lines.strip().splitlines()) for kind, lines in kinds.items()}
+    return embedder.embed(kinds[kind].strip().splitlines())

@@ -12,17 +12,18 @@ from newsdigest.triage.issues import YOU, why_not_an_issue
 from newsdigest.triage.keep import is_web_post
 from newsdigest.triage.likeness import ai_likeness
 from newsdigest.triage.topic import text_of, topic_of
-from newsdigest.triage.wording import PARTICULAR, URL, fold, is_english, languages_of, sentences
+from newsdigest.triage.wording import PARTICULAR, SPONSOR, URL, fold, is_english, languages_of, sentences
 
 BODIES = 2  # read for each unknown sender, at most
 HEADLINES = 5  # subjects and snippets looked at
-WORTH_READING = 0.27  # likeness to AI writing
+WORTH_READING = 0.22  # likeness to AI writing
 SHORT = 120  # words; too few for a density to mean much
 PASSAGES, PASSAGE_LENGTH = 12, 500  # sampled from a body; characters
 
 # Each of these is where AI newsletters begin, so a score of 1 is the border.
 AI_DENSITY, AI_LIKENESS = 2.0, 0.3
-NAME_BONUS = 0.3
+UNNAMED_LIKENESS = 0.42  # of a short text that uses none of our words for AI
+NAME_BONUS, SUBJECT_BONUS = 0.3, 0.15
 BRIEF, PITCH_YOU, PITCH_WEIGHT = 400, 0.03, 0.6  # words; the share of them that are "you"; what is left of the score
 BARELY = 1.2  # the score of a short issue
 DOUBTFUL = 0.6  # the confidence of a verdict that is looked at again next week
@@ -75,22 +76,25 @@ def _ai_score(message: Message, embedder: Embedder) -> float:
     # Makers of AI products write about AI too, but briefly, and to the reader about the reader.
     if topic.words < BRIEF and len(YOU.findall(text.lower())) > PITCH_YOU * topic.words:
         score *= PITCH_WEIGHT
-    return score + (NAME_BONUS if topic_of(message.name).terms else 0)
+    in_name, in_subject = topic_of(message.name).terms, topic_of(message.subject).mentions
+    return score + (NAME_BONUS if in_name else SUBJECT_BONUS if in_subject else 0)
 
 
 def _is_short_issue(message: Message, text: str, embedder: Embedder) -> bool:
     """Recruiters, vendors and code reviews mention AI too, so a short text must also read like a publication."""
     topic = topic_of(f"{message.subject}. {text}")
     if not (topic.terms or topic.different_hints >= 3):
-        return topic.is_about_ai and ai_likeness([text], embedder)[0] >= AI_LIKENESS
-    parts = [fold(message.subject), *sentences(fold(text))]
+        least = AI_LIKENESS if topic.is_about_ai else UNNAMED_LIKENESS
+        if ai_likeness([f"{message.subject}. {text}"], embedder)[0] < least:
+            return False
+    parts = [fold(message.subject), *(part for part in sentences(fold(text)) if not SPONSOR.search(part))]
     opening = " ".join(parts[1:])
     for language in languages_of(" ".join(parts))[:1]:
-        if 2 * sum(bool(language.selling.search(part)) for part in parts) > len(parts) - (len(parts) < 4):
-            return False  # an issue may have a sponsor, but most of it sells nothing
+        if 2 * sum(bool(language.selling.search(part)) for part in parts) > len(parts) - (len(parts) == 3):
+            return False  # most of an issue sells nothing
         to_the_reader = YOU.search(opening) or language.yours.search(opening)
         if to_the_reader and language.grave.search(opening):
             return False
-        if not (language.writing.search(opening) or is_web_post(message)):
+        if not (language.writing.search(opening) or is_web_post(message) or SPONSOR.search(fold(text))):
             return not (language.yours.search(opening) or PARTICULAR.search(opening))
     return True

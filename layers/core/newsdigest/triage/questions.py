@@ -23,7 +23,8 @@ DIGIT_GROUPS = re.compile(r"\d(?:[ .-]?\d){3,}")
 NAMED_CODE = re.compile(r"((?i:code|c[oó]digo|pin|password)\W{1,3}(?:is\W{1,3})?)[A-Z\d][A-Z\d-]{2,}\b")
 TOKEN = re.compile(r"[A-Za-z\d]+(?:[_-][A-Za-z\d]+)*")
 
-JUDGE = """Classify each e-mail sender from its name and sample messages, in any language. Answer once per id.
+JUDGE = """Classify each e-mail sender from its name and samples (subject, opening words), in any language. \
+Answer once per id.
 ai: a newsletter or publication mainly about artificial intelligence or machine learning. Not a company that \
 advertises its own AI product, nor general or tech news that sometimes covers AI.
 bulk: any other newsletter, or a shop, service or network that sends advertising or nags. Choose this even if it also \
@@ -31,8 +32,8 @@ sends receipts or alerts, as each message is checked later.
 keep: a person, employer, school, clinic, public body or discussion list, or a sender of nothing but personal notices.
 Give a confidence from 0 to 1, and a reason of at most ten words that quotes nothing from the mail."""
 
-CONFIRM = """Decide which e-mails can leave the inbox unread. You see the sender, subject and opening words, in any \
-language; [number], [code] and [link] are masks. Answer once per id.
+CONFIRM = """Decide which e-mails can leave the inbox unread. Under each sender's name are rows of id, subject and \
+opening words, in any language; [number], [code] and [link] are masks. Judge each row alone, and answer once per id.
 archive: nothing but advertising, a newsletter, or a social or app nag, even if it borrows words such as order, \
 security, account or urgent.
 keep: anything about the reader's own affairs, even if dressed as an offer: a message from a person, work, school, a \
@@ -62,6 +63,7 @@ class ArchiveChoices(BaseModel):
 
 
 Row = TypeVar("Row", SenderAnswer, MessageAnswer)
+Shown = tuple[str, str, str]  # name, subject and snippet, masked
 
 
 def judge_senders(senders: Sequence[Sequence[Message]], llm: Llm, now: datetime) -> list[Verdict | LlmError]:
@@ -78,17 +80,16 @@ def judge_senders(senders: Sequence[Sequence[Message]], llm: Llm, now: datetime)
 
 def confirm_archiving(messages: Sequence[Message], llm: Llm) -> list[bool | LlmError]:
     """For each message, whether it may be archived."""
-    batches = list(chunked(messages, PER_CALL))
-    data = [
-        {"messages": [{"id": id, "from": _name(m), **_shown(m)} for id, m in enumerate(batch, 1)]} for batch in batches
-    ]
-    results: list[bool | LlmError] = []
-    for batch, reply in zip(
-        batches, llm.ask_each(ArchiveChoices, CONFIRM, data, max_tokens=30 * PER_CALL), strict=True
-    ):
+    # A sender's mail goes together, so that its name is sent once, and so is a message that it repeats.
+    shown = [(_name(message), *_shown(message)) for message in messages]
+    batches = list(chunked(sorted(set(shown)), PER_CALL))
+    replies = llm.ask_each(ArchiveChoices, CONFIRM, [_by_sender(batch) for batch in batches], max_tokens=30 * PER_CALL)
+    results: dict[Shown, bool | LlmError] = {}
+    for batch, reply in zip(batches, replies, strict=True):
         answers = _in_order(reply if isinstance(reply, LlmError) else reply.messages, len(batch))
-        results += [answer if isinstance(answer, LlmError) else answer.action == "archive" for answer in answers]
-    return results
+        for row, answer in zip(batch, answers, strict=True):
+            results[row] = answer if isinstance(answer, LlmError) else answer.action == "archive"
+    return [results[row] for row in shown]
 
 
 def mask(text: str) -> str:
@@ -113,12 +114,19 @@ def _sender(id: int, messages: Sequence[Message]) -> Mapping[str, object]:
     }
 
 
+def _by_sender(batch: Sequence[Shown]) -> Mapping[str, object]:
+    rows: dict[str, list[tuple[int, str, str]]] = {}
+    for id, (name, subject, text) in enumerate(batch, 1):
+        rows.setdefault(name, []).append((id, subject, text))
+    return rows
+
+
 def _name(message: Message) -> str:
     return mask(message.name or message.address.rpartition("@")[2])[:MAX_NAME]
 
 
-def _shown(message: Message) -> dict[str, str]:
-    return {"subject": mask(message.subject)[:MAX_SUBJECT], "text": mask(message.snippet)}
+def _shown(message: Message) -> tuple[str, str]:
+    return mask(message.subject)[:MAX_SUBJECT], mask(message.snippet)
 
 
 def _in_order(rows: Sequence[Row] | LlmError, count: int) -> list[Row | LlmError]:

@@ -64,9 +64,11 @@ def sort_messages(
             decisions[message.id] = Decision("other", "its sender does not send bulk mail", verdict)
         elif not archiving:
             decisions[message.id] = Decision("other", "not an AI newsletter", verdict)
-        else:
+        elif llm:
             nominees.append((message, verdict))
-    return decisions | _check_nominees(nominees, llm, embedder), verdicts
+        else:
+            decisions[message.id] = _check_without_llm(message, verdict, embedder)
+    return decisions | (_confirm(nominees, llm) if llm else {}), verdicts
 
 
 def _sender(message: Message) -> Sender:
@@ -120,21 +122,16 @@ def _judge_without_llm(
     return verdicts, whole
 
 
-def _check_nominees(
-    nominees: Sequence[tuple[Message, Verdict]], llm: Llm | None, embedder: Embedder
-) -> dict[str, Decision]:
-    decisions = {}
-    doubtful = []
-    for message, verdict in nominees:
-        if reason := why_bulk(message, embedder):
-            decisions[message.id] = Decision("bulk", reason, verdict)
-        elif llm:
-            doubtful.append((message, verdict))
-        else:
-            decisions[message.id] = Decision("other", "from a bulk sender, but not plainly bulk itself", verdict)
+def _check_without_llm(message: Message, verdict: Verdict, embedder: Embedder) -> Decision:
+    if reason := why_bulk(message, embedder):
+        return Decision("bulk", reason, verdict)
+    return Decision("other", "from a bulk sender, but not plainly bulk itself", verdict)
 
-    answers = confirm_archiving([message for message, _ in doubtful], llm) if llm else []
-    for (message, verdict), answer in zip(doubtful, answers, strict=True):
+
+def _confirm(nominees: Sequence[tuple[Message, Verdict]], llm: Llm) -> dict[str, Decision]:
+    decisions = {}
+    answers = confirm_archiving([message for message, _ in nominees], llm)
+    for (message, verdict), answer in zip(nominees, answers, strict=True):
         if isinstance(answer, LlmError):
             decisions[message.id] = Decision("undecided", f"it could not be checked: {answer}", verdict)
         elif answer:

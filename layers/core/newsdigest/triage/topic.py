@@ -17,18 +17,22 @@ TERM = re.compile(
     r"(?<![a-z])(?:llms?\b|vlms?\b|(?:chat)?gpt|openai|anthropic|deepmind|deepseek|hugging ?face|qwen|chatbot|agentic"
     r"|(?:language|foundation|frontier|reasoning|diffusion|embedding|generative|open|video|world)[ -]models?\b"
     r"|(?:machine|deep|reinforcement)[ -]learning|artificial intelligence|neural net|open[ -]weight|fine-?tun"
-    r"|text-to-(?:image|video|speech)|mixture.of.experts|context window|multimodal|superintelligen|coding agent"
+    r"|text-to-(?:image|video|speech)|mixture.of.experts|context window|long-context"
+    r"|multimodal|superintelligen|coding agent"
+    r"|(?:reward|speech|vision|image|voice|coding)[ -]models?\b|scaling laws?|pre-?training|training data"
+    r"|prompt (?:inject|engineer)|(?:image|video) generators?|(?:claude|gemini|llama|mistral|grok|opus|sonnet)[ -]\d"
     r"|intell?ig[eê]n[cz]\w{1,2} artifici|(?:künstlich|kunstmatig)\w* intellig"
-    r"|mod[eè]l\w* (?:de|di) (?:lang|leng|ling|ra[zic])|aprendiza\w+ (?:autom|profund|por ref|de máq)"
-    r"|apprentissage (?:automatique|profond)|maschinell\w+ lern|sztuczn\w+ inteligenc|yapay zek|tekoäly)"
+    r"|mod[eè]l\w* (?:d[ei] )?(?:lang|leng|ling|ra[zic])|aprendiza\w+ (?:autom|profund|por ref|de máq)"
+    r"|apprentissage (?:automatique|profond|par renf)|maschinell\w+ lern|sztuczn\w+ inteligenc|yapay zek|tekoäly)"
     r"|sprachmodell|taalmodel|språkmodell|нейросет|искусственн\w+ интеллект|языков\w+ модел"
     r"|人工知能|言語モデル|機械学習|深層学習|画像生成|人工智[能慧]|大模型|[语語]言模型|机器学习|深度学习|智能体"
     r"|인공지능|언어 ?모델|머신러닝|الذكاء الاصطناعي|בינה מלאכותית"
 )
 # These have other meanings too, so they only add to a plain term or to each other.
 HINT = re.compile(
-    r"(?<![a-z])(mod[eè]l|agent|inference|token|benchmark|prompt|reasoning|transformer|gpu|dataset|robot|diffusion"
-    r"|embedding|quanti[sz]|labs?\b|claude|gemini|llama|mistral|copilot|codex|grok|nvidia|evals?\b|alignment|neural)"
+    r"(?<![a-z])(mod[eè]l|agent|token|benchmark|prompt|reasoning|transformer|gpu|dataset|robot|diffusion"
+    r"|embedding|quanti[sz]|labs?\b|claude|gemini|llama|mistral|copilot|codex|grok|nvidia|evals?\b|alignment|neural"
+    r"|hallucinat|jailbreak|interpretab|distill|retrieval|autoencoder|inf[ée]renc|assistant|classifier|training)"
     r"|(モデル|模型|推論|推理|модел|모델)"
 )
 
@@ -52,7 +56,7 @@ class Topic:
     @property
     def density(self) -> float:
         """Mentions per hundred words."""
-        return 100 * (self.terms + min(self.hints, 3 * self.terms) / 2) / max(self.words, 1)
+        return 100 * (self.terms + min(self.hints, 4 * self.terms) / 2) / max(self.words, 1)
 
 
 def topic_of(text: str) -> Topic:

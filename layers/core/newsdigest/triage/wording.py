@@ -11,6 +11,8 @@ UNSPACED = ("ja", "zh")  # written without spaces between words
 
 URL = re.compile(r"(?:https?://|www\.)[^\s<>)\]]*|(?<![\w.@-])[\w.-]{1,100}\.[a-z]{2,10}/[^\s<>)\]]+", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?!\d)|(?<=[。！？])")
+LAYOUT = re.compile(r"[][()<>*|_]|[-=~]{2,}|\{[^{}]{0,200}\}")
+SPONSOR = re.compile(r"\b(?:(?:sponsored|presented|brought to you) by|our sponsor)\b|^together with")
 WORD = re.compile(r"[^\W\d_]+")
 
 CURRENCY = r"(?:[$€£¥₹₩₺₽₪円元원]|\b(?:usd|eur|gbp|chf|kr|zł|kč|ft|rs|rp|tl|lei|руб|грн)\b)"
@@ -24,6 +26,11 @@ REFERENCE = re.compile(
 MONTH = (
     r"(?:jan|gen|ene|f[eé][bv]|m[aä]r|maart|a[pbv]r|ma[iyg]|mei|ju[nl]|jui|giu|lug|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov"
     r"|d[eéi][cz])"
+)
+WEEKDAY = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miércoles|jueves|viernes|sábado|domingo|feira)\b"
+    r"|曜|星期|周[一二三四五六日]"
 )
 # Advertisements speak in round figures and weekdays. Notices give the day, the minute and the serial number.
 PARTICULAR = re.compile(
@@ -42,6 +49,8 @@ class Language:
     certain: re.Pattern[str]
     grave: re.Pattern[str]
     account: re.Pattern[str]
+    frame: re.Pattern[str]
+    reader: re.Pattern[str]
     told: re.Pattern[str]
     selling: re.Pattern[str]
     writing: re.Pattern[str]
@@ -52,6 +61,14 @@ class Language:
 def fold(text: str) -> str:
     """Text as the patterns expect it: without links, capitals or typographic variants."""
     return " ".join(URL.sub(" ", unicodedata.normalize("NFKC", text)).casefold().replace("’", "'").split())
+
+
+def unframed(folded: str) -> str:
+    """The writer's own words, without "view in browser", the footer, or the marks of a plain-text layout."""
+    # The software may speak English when the writer does not.
+    for each in dict.fromkeys([language("en"), *languages_of(folded)]):
+        folded = each.frame.sub(" ", folded)
+    return " ".join(LAYOUT.sub(" ", folded).split())
 
 
 def sentences(text: str) -> list[str]:
