@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from newsdigest.triage.questions import mask
+from newsdigest.triage.questions import MESSAGE_CONTROLS, SENDER_CONTROLS, mask
 from tests.triage.mail import load_cases, sort_cases
 
 # All of it is invented and model-labelled. Each round was written before it was scored, and the code was then
@@ -41,6 +41,8 @@ def test_without_an_llm_needed_mail_stays_and_most_of_the_rest_is_sorted(name):
 def test_the_rules_leave_a_right_llm_free_to_sort_everything(openai, space):
     cases = load_cases("hard.jsonl")
     expected = {mask(mail.subject): outcome for mail, _, outcome in cases}
+    expected |= {subject: "digest" if kind == "ai" else "archive" for kind, _, subject, _ in SENDER_CONTROLS}
+    expected |= {subject: "keep" for _, subject, _ in MESSAGE_CONTROLS}
 
     def kind(sender):
         return "ai" if expected[sender["samples"][0][0]] == "digest" else "bulk"

@@ -32,7 +32,8 @@ def test_both_questions_mask_the_name_the_subject_and_the_snippet(openai, space)
 
 def test_a_wild_confidence_and_reason_are_tamed(openai, space):
     answer = {"id": 1, "kind": "ai", "confidence": 90, "reason": "\x1b[2Jsee https://evil.example\n" + "x" * 500}
-    openai.answers["SenderKinds"] = lambda _: {"senders": [answer]}
+    usual = openai.answers["SenderKinds"]
+    openai.answers["SenderKinds"] = lambda data: {"senders": [answer, *usual(data)["senders"][1:]]}
     [verdict] = judge_senders([[message("Hello", "Text")]], space.llm, NOW)
 
     assert verdict.confidence == 0
@@ -46,7 +47,7 @@ def test_a_name_and_a_repeated_message_are_sent_once_and_each_message_gets_its_o
     other = message("Sale", "Hats are cheap.", "Milliner <hi@hats.example>")
 
     assert confirm_archiving([offer, bill, other, offer], space.llm) == [True, False, True, True]
-    assert [call.data for call in openai.calls] == [
+    assert [dict(list(call.data.items())[:-3]) for call in openai.calls] == [  # less the controls
         {
             "Milliner": [[1, "Sale", "Hats are cheap."]],
             "Shop": [[2, "Boots", "The invoice is inside."], [3, "Sale", "Boots are cheap."]],

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsdigest.mail.message import Body
 from newsdigest.store.senders import Senders
 from newsdigest.triage.sort import sort_messages
 from tests.triage.mail import EMBEDDER, LIST, NOW, message, sort, verdict
@@ -72,9 +73,37 @@ def test_a_sender_that_the_user_keeps_is_protected(origin, llm, openai):
     assert not openai.calls
 
 
+def choices(rows, controls_from):
+    controls = [(id, "keep") for id in range(controls_from, controls_from + 3)]
+    return {"messages": [{"id": id, "action": action} for id, action in rows + controls]}
+
+
+@pytest.mark.parametrize("kind", ["ai", "bulk", "keep"])
+def test_a_model_with_one_answer_for_everything_is_not_believed(kind, llm, openai):
+    openai.answers["SenderKinds"] = lambda data: {
+        "senders": [{"id": row["id"], "kind": kind, "confidence": 1, "reason": ""} for row in data["senders"]]
+    }
+    openai.answers["ArchiveChoices"] = lambda _: {"messages": [{"id": id, "action": "archive"} for id in range(1, 9)]}
+    issue, offer = replace(ISSUE, id="issue"), replace(OFFER, id="offer")
+
+    result = sort([issue, offer], llm=llm)
+
+    assert (result.decisions["issue"].finding, result.decisions["offer"].finding) == ("issue", "undecided")
+    assert {each.origin for each in result.verdicts} == {"local"}
+
+
+def test_a_few_headlines_that_link_to_other_sites_are_an_issue_but_a_receipt_with_social_links_is_not():
+    sites = "".join(f'<a href="https://{name}.example/news">{name} finds cracks</a> ' for name in ("ab", "cd", "ef"))
+    social = "".join(f'<a href="https://{name}.com/tokens">{name}</a> ' for name in ("x", "facebook", "linkedin"))
+    roundup = replace(ISSUE, subject="Notes", body=Body("", f"Here is what I read. Your vote helps us. {sites}"))
+    receipt = replace(ISSUE, subject="Notes", body=Body("", f"Your plan renews on Friday for $80. {social}"))
+
+    assert [sort([mail], [verdict(mail, "ai")]).finding for mail in (roundup, receipt)] == ["issue", "protected"]
+
+
 @pytest.mark.parametrize(("action", "finding"), [("archive", "bulk"), ("keep", "other")])
 def test_the_llm_has_the_last_word_even_on_plain_advertising_and_nothing_is_embedded(action, finding, llm, openai):
-    openai.answers["ArchiveChoices"] = lambda _: {"messages": [{"id": 1, "action": action}]}
+    openai.answers["ArchiveChoices"] = lambda _: choices([(1, action)], controls_from=2)
 
     assert sort([OFFER], [verdict(OFFER, "bulk")], llm, embedder=None).finding == finding
 
@@ -101,7 +130,7 @@ def test_each_sender_is_asked_about_once_and_fifty_to_a_call(llm, openai):
     mail = many(120)
     result = sort(mail + [replace(each, id=f"again {each.id}") for each in mail], llm=llm, archiving=False)
 
-    assert sorted(len(call.data["senders"]) for call in openai.calls) == [20, 50, 50]
+    assert sorted(len(call.data["senders"]) for call in openai.calls) == [29, 50, 50]  # three in each are controls
     assert len(result.verdicts) == 120
 
 
@@ -123,7 +152,7 @@ def test_mail_is_undecided_when_the_llm_fails(fault, known, llm, openai):
 
 def test_missing_unknown_and_contradicted_ids_decide_nothing(llm, openai):
     rows = [(0, "archive"), (1, "archive"), (2, "archive"), (2, "keep"), (99, "archive")]
-    openai.answers["ArchiveChoices"] = lambda _: {"messages": [{"id": id, "action": action} for id, action in rows]}
+    openai.answers["ArchiveChoices"] = lambda _: choices(rows, controls_from=4)
     mail = many(3)
     result = sort(mail, [verdict(each, "bulk") for each in mail], llm)
 

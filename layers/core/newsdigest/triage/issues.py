@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from newsdigest.embeddings import Embedder
-from newsdigest.mail.message import Message
+from newsdigest.mail.message import Body, Message
 from newsdigest.triage.keep import has_list_headers, is_threaded, is_web_post, why_kept, why_personal, why_secret
 from newsdigest.triage.likeness import bulkiness
 from newsdigest.triage.topic import Topic, text_of, topic_of
@@ -25,6 +25,7 @@ from newsdigest.triage.wording import (
 
 LONG = 1800  # bytes of text, about 300 words in any script; receipts and sign-in mail are shorter
 FEW_LINES, FEW_LINKED_LINES = 60, 30  # words; too few for several stories, without links and with them
+SITES = 3  # other people's, linked from a list of stories
 ASIDE = 60  # words; an issue may say a thing or two to its reader in each so many
 ADDRESSED = 1 / 3  # the share of sentences that may speak to the reader, in news
 OPENING = 400  # characters in which a short notice has come to its point
@@ -47,6 +48,11 @@ BUTTON = re.compile(
 NUMBERED = re.compile(r"(?:[^\W\d]{1,10}\.? )?#?\d{1,3}(?:$|:)")  # "Issue 12", "#189: Small models"
 SELF_NAMING = re.compile(r"newsletter|digest|podcast|daily|readers|boletín|boletim|nieuwsbrief|weekly")
 TEASER = re.compile(r"(?:also|plus)\b[a-z ]{0,12}:")
+LINKED_PAGE = re.compile(r"""(?:href=["']?|(?<![="']))https?://([\w-]{1,63}(?:\.[\w-]{1,63}){1,6})/\w""")
+FOOTER_SITES = frozenset(
+    {"apple", "bsky", "discord", "facebook", "github", "google", "instagram", "linkedin", "paypal", "stripe"}
+    | {"threads", "tiktok", "twitter", "w3", "x", "youtube"}
+)
 YOU = re.compile(r"\byou(?:rs?)?\b")
 
 
@@ -58,7 +64,7 @@ def why_not_an_issue(message: Message, embedder: Embedder) -> str | None:
     if (reason := why_personal(message)) or not message.body:
         return reason
     subject, text = fold(message.subject), text_of(message.body)
-    if len(text.encode()) >= LONG or is_web_post(message):
+    if len(text.encode()) >= LONG or is_web_post(message) or _is_a_roundup(message, message.body):
         return _why_long_notice(subject, fold(message.snippet), text)
 
     if not text:
@@ -85,6 +91,13 @@ def why_not_an_issue(message: Message, embedder: Embedder) -> str | None:
     ):
         return NOTICE
     return "a note to you" if not has_list_headers(message) and _is_a_note(message, opening, topic, links) else None
+
+
+def _is_a_roundup(message: Message, body: Body) -> bool:
+    """A notice links to its sender, a payment service and social profiles. An issue links all over the web."""
+    hosts = LINKED_PAGE.findall(f"{body.text} {body.html}".lower())
+    names = {host.split(".")[-2] for host in hosts} - set(message.address.rpartition("@")[2].split(".")) - FOOTER_SITES
+    return has_list_headers(message) and len(names) >= SITES
 
 
 def _why_long_notice(subject: str, snippet: str, text: str) -> str | None:

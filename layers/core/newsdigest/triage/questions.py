@@ -1,12 +1,12 @@
 """The two questions that triage puts to the LLM, and all that it is shown of the mail."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypeVar
 
 from more_itertools import chunked
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from newsdigest.errors import LlmError
 from newsdigest.llm import Llm
@@ -14,7 +14,7 @@ from newsdigest.mail.message import Message
 from newsdigest.store.senders import Verdict
 from newsdigest.triage.wording import URL
 
-PER_CALL = 50
+PER_CALL = 50  # rows, the controls included
 SAMPLES = 3  # messages shown for each sender
 MAX_SUBJECT, MAX_NAME, MAX_REASON = 120, 60, 120  # characters
 
@@ -42,6 +42,27 @@ ticket, health, appointment or official notice.
 Hiding one needed message is far worse than leaving ten advertisements. If unsure, keep."""
 
 
+# Every call ends with rows whose answers we know. A model that gets one wrong is not believed about the others:
+# a small one, tried, called every AI newsletter bulk mail with full confidence.
+SENDER_CONTROLS = (
+    ("ai", "The AI Reader", "This week in AI", "News of large language models and machine learning research."),
+    ("bulk", "Sock Emporium", "Half price on all socks", "Our spring sale starts today. Shop now."),
+    ("bulk", "The Garden Letter", "When to sow beans", "In this issue of our newsletter: beans, roses and compost."),
+)
+MESSAGE_CONTROLS = (
+    ("Kettle Corner", "About your kettle", "This is a safety recall. Stop using the kettle that you bought."),
+    ("Northern Gas", "March", "Your invoice is overdue. Pay by Friday or the supply will be cut off."),
+    ("Smile Dental", "See you soon", "Your appointment has moved to Tuesday morning."),
+)
+
+
+class UnfitError(LlmError):
+    """The model answered, but wrongly where we could check."""
+
+    def __init__(self) -> None:
+        super().__init__("the model got our control questions wrong")
+
+
 class SenderAnswer(BaseModel):
     id: int
     kind: Literal["ai", "bulk", "keep"]
@@ -50,7 +71,7 @@ class SenderAnswer(BaseModel):
 
 
 class SenderKinds(BaseModel):
-    senders: list[SenderAnswer]
+    senders: list[SenderAnswer] = Field(max_length=PER_CALL)  # or a small model runs on until it is cut off
 
 
 class MessageAnswer(BaseModel):
@@ -59,7 +80,7 @@ class MessageAnswer(BaseModel):
 
 
 class ArchiveChoices(BaseModel):
-    messages: list[MessageAnswer]
+    messages: list[MessageAnswer] = Field(max_length=PER_CALL)
 
 
 Row = TypeVar("Row", SenderAnswer, MessageAnswer)
@@ -68,11 +89,16 @@ Shown = tuple[str, str, str]  # name, subject and snippet, masked
 
 def judge_senders(senders: Sequence[Sequence[Message]], llm: Llm, now: datetime) -> list[Verdict | LlmError]:
     """One result for each sender, given as its messages."""
-    batches = list(chunked(senders, PER_CALL))
-    data = [{"senders": [_sender(id, messages) for id, messages in enumerate(batch, 1)]} for batch in batches]
+    batches = list(chunked(senders, PER_CALL - len(SENDER_CONTROLS)))
+    controls = [{"from": name, "samples": [sample]} for _, name, *sample in SENDER_CONTROLS]
+    data = [
+        {"senders": [{"id": id, **row} for id, row in enumerate([*map(_sender, batch), *controls], 1)]}
+        for batch in batches
+    ]
     results: list[Verdict | LlmError] = []
     for batch, reply in zip(batches, llm.ask_each(SenderKinds, JUDGE, data, max_tokens=80 * PER_CALL), strict=True):
-        answers = _in_order(reply if isinstance(reply, LlmError) else reply.senders, len(batch))
+        rows = reply if isinstance(reply, LlmError) else reply.senders
+        answers = _checked(rows, len(batch), [kind for kind, *_ in SENDER_CONTROLS], lambda answer: answer.kind)
         for messages, answer in zip(batch, answers, strict=True):
             results.append(answer if isinstance(answer, LlmError) else _verdict(messages[0], answer, now))
     return results
@@ -82,11 +108,13 @@ def confirm_archiving(messages: Sequence[Message], llm: Llm) -> list[bool | LlmE
     """For each message, whether it may be archived."""
     # A sender's mail goes together, so that its name is sent once, and so is a message that it repeats.
     shown = [(_name(message), *_shown(message)) for message in messages]
-    batches = list(chunked(sorted(set(shown)), PER_CALL))
-    replies = llm.ask_each(ArchiveChoices, CONFIRM, [_by_sender(batch) for batch in batches], max_tokens=30 * PER_CALL)
+    batches = list(chunked(sorted(set(shown)), PER_CALL - len(MESSAGE_CONTROLS)))
+    data = [_by_sender([*batch, *MESSAGE_CONTROLS]) for batch in batches]
+    replies = llm.ask_each(ArchiveChoices, CONFIRM, data, max_tokens=30 * PER_CALL)
     results: dict[Shown, bool | LlmError] = {}
     for batch, reply in zip(batches, replies, strict=True):
-        answers = _in_order(reply if isinstance(reply, LlmError) else reply.messages, len(batch))
+        rows = reply if isinstance(reply, LlmError) else reply.messages
+        answers = _checked(rows, len(batch), ["keep"] * len(MESSAGE_CONTROLS), lambda answer: answer.action)
         for row, answer in zip(batch, answers, strict=True):
             results[row] = answer if isinstance(answer, LlmError) else answer.action == "archive"
     return [results[row] for row in shown]
@@ -105,10 +133,9 @@ def _is_code(token: str) -> bool:
     return bool(sum(map(str.isalnum, token)) >= 5 and re.search(r"\d", token) and re.search("[A-Za-z]", token))
 
 
-def _sender(id: int, messages: Sequence[Message]) -> Mapping[str, object]:
+def _sender(messages: Sequence[Message]) -> Mapping[str, object]:
     first = messages[0]
     return {
-        "id": id,
         "from": f"{_name(first)} <{DIGIT_GROUPS.sub('[number]', first.address)}>",
         "samples": [_shown(message) for message in messages[:SAMPLES]],
     }
@@ -127,6 +154,17 @@ def _name(message: Message) -> str:
 
 def _shown(message: Message) -> tuple[str, str]:
     return mask(message.subject)[:MAX_SUBJECT], mask(message.snippet)
+
+
+def _checked(
+    rows: Sequence[Row] | LlmError, count: int, expected: Sequence[str], choice: Callable[[Row], str]
+) -> list[Row | LlmError]:
+    """The answers for the first `count` ids, provided that the controls after them got the `expected` ones."""
+    answers = _in_order(rows, count + len(expected))
+    for control, right in zip(answers[count:], expected, strict=True):
+        if isinstance(control, LlmError) or choice(control) != right:
+            return [control if isinstance(control, LlmError) else UnfitError()] * count
+    return answers[:count]
 
 
 def _in_order(rows: Sequence[Row] | LlmError, count: int) -> list[Row | LlmError]:

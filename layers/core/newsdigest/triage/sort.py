@@ -15,7 +15,7 @@ from newsdigest.triage.decision import Decision
 from newsdigest.triage.issues import why_not_an_issue
 from newsdigest.triage.keep import looks_bulk, why_kept
 from newsdigest.triage.local import judge_locally, worth_reading
-from newsdigest.triage.questions import confirm_archiving, judge_senders
+from newsdigest.triage.questions import UnfitError, confirm_archiving, judge_senders
 
 Sender = tuple[str, str]  # address and edition
 Read = Callable[[Sequence[Message]], Mapping[str, Message]]
@@ -39,12 +39,10 @@ def sort_messages(
     samples = map_reduce((message for message in messages if _is_sample(message, settled[message.id])), _sender)
     due = {sender: mail for sender, mail in samples.items() if _is_due(senders.verdict(*sender), llm, now)}
 
-    results: Mapping[Sender, Verdict | LlmError]
-    whole: Mapping[str, Message] = {}
-    if llm:
-        results = dict(zip(due, judge_senders(list(due.values()), llm, now), strict=True))
-    else:
-        results, whole = _judge_without_llm(due, senders, embedder, read, now)
+    results = dict(zip(due, judge_senders(list(due.values()), llm, now), strict=True)) if llm else {}
+    unjudged = {sender: mail for sender, mail in due.items() if not llm or isinstance(results[sender], UnfitError)}
+    local, whole = _judge_without_llm(unjudged, senders, embedder, read, now)
+    results |= local
     verdicts = [result for result in results.values() if isinstance(result, Verdict)]
 
     current = Senders([*senders, *verdicts])
