@@ -92,6 +92,12 @@ def test_a_model_with_one_answer_for_everything_is_not_believed(kind, llm, opena
     assert {each.origin for each in result.verdicts} == {"local"}
 
 
+def test_a_model_that_skips_the_controls_leaves_senders_to_the_local_classifier(llm, openai):
+    openai.answers["SenderKinds"] = lambda _: {"senders": [{"id": 1, "kind": "bulk", "confidence": 1, "reason": ""}]}
+
+    assert sort([ISSUE], llm=llm).finding == "issue"
+
+
 def test_a_few_headlines_that_link_to_other_sites_are_an_issue_but_a_receipt_with_social_links_is_not():
     sites = "".join(f'<a href="https://{name}.example/news">{name} finds cracks</a> ' for name in ("ab", "cd", "ef"))
     social = "".join(f'<a href="https://{name}.com/tokens">{name}</a> ' for name in ("x", "facebook", "linkedin"))

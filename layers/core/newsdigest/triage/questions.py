@@ -57,7 +57,7 @@ MESSAGE_CONTROLS = (
 
 
 class UnfitError(LlmError):
-    """The model answered, but wrongly where we could check."""
+    """The model answered, but not rightly where we could check."""
 
     def __init__(self) -> None:
         super().__init__("the model got our control questions wrong")
@@ -162,8 +162,8 @@ def _checked(
     """The answers for the first `count` ids, provided that the controls after them got the `expected` ones."""
     answers = _in_order(rows, count + len(expected))
     for control, right in zip(answers[count:], expected, strict=True):
-        if isinstance(control, LlmError) or choice(control) != right:
-            return [control if isinstance(control, LlmError) else UnfitError()] * count
+        if not isinstance(rows, LlmError) and (isinstance(control, LlmError) or choice(control) != right):
+            return [UnfitError()] * count
     return answers[:count]
 
 
