@@ -85,6 +85,18 @@ def test_a_figure_from_another_story_does_not_pass(openai, llm):
     assert digest.notes[0].startswith("One story is an excerpt")
 
 
+def test_a_publications_name_is_no_title(openai, llm):
+    openai.answers["Drafts"] = drafting(title="Ledger")
+    assert titles(compose(issue("Ledger", FUNDING), llm=llm)) == [FUNDING.title]
+
+
+def test_a_model_that_fails_most_checks_is_not_believed_where_it_passes(openai, llm, week):
+    openai.answers["Drafts"] = lambda data: {"stories": [d for d in write(data)["stories"] if d["id"] == "s1"]}
+    digest = compose(*week, llm=llm)
+    assert not any(story.why for story in digest.stories) and not digest.overview.text
+    assert digest.notes[0].startswith("This digest shows excerpts")
+
+
 def test_the_headline_overview_themes_and_tools_are_checked_too(openai, llm, week):
     wrong = {"headline": "Pipit 6 is here", "overview": "Chips drew $77 billion.", "themes": ["Chips", "Pipit 9.9"]}
     tools = [

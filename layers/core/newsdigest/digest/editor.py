@@ -29,6 +29,9 @@ CHARACTERS_A_STORY = 1900
 
 MOST_DUPLICATES = 5  # a weak model lists every id that it was given
 SURE_STORIES = 5  # so many of code's first stories stay among the main ones, whatever the model says
+FEW_FAILURES = 2  # too few to judge a model by
+
+UNCHECKED = "the LLM's text could not be checked against the sources"
 
 
 class Editor:
@@ -40,6 +43,7 @@ class Editor:
         profile = {"role": settings.role, "interests": settings.interests, "products": settings.products}
         self._profile = {name: clip(_listed(value), 400) for name, value in profile.items() if value}
         self._reader = {"reader": self._profile} if self._profile else {}
+        self._distrusted = False
         self.notes: list[str] = []
 
     def select(self, ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -70,7 +74,11 @@ class Editor:
                 if isinstance(answer, LlmError):
                     faults.append(str(answer))
                 elif not written:
-                    faults.append("the LLM's text could not be checked against the sources")
+                    faults.append(UNCHECKED)
+        # The checks miss a claim made up in words alone, so a model that mostly fails them is not believed at all.
+        self._distrusted = faults.count(UNCHECKED) > max(len(main) - len(faults), FEW_FAILURES)
+        if self._distrusted:
+            stories, faults = [quote_story(candidate) for candidate in main], [UNCHECKED] * len(main)
         if faults:
             self.notes = self.notes if len(faults) < len(main) else []  # one note says it all
             self.notes.append(_excerpt_note(faults, len(main)))
@@ -78,6 +86,8 @@ class Editor:
 
     def survey(self, stories: Sequence[Story], candidates: Sequence[Candidate]) -> Overview:
         """The headline, overview and lists, from stories whose prose has been checked already."""
+        if self._distrusted:
+            return Overview()
         ids = _with_ids(range(len(stories)))
         told = [
             f"{story.title}: {story.summary or excerpt(candidate, 120)}"
@@ -154,7 +164,8 @@ def _written(draft: prompts.Draft, candidate: Candidate) -> Story | None:
     title, summary = _tidy(draft.title, MAX_TITLE), _tidy(draft.summary, 400)
     why, caveat = _tidy(draft.why, 220), _tidy(draft.caveat, 220)
     sources = _sources(candidate)
-    if title and is_about(summary, sources) and is_supported(f"{title}\n{summary}\n{why}\n{caveat}", sources):
+    named = title.casefold() not in {"", *(mention.source.publication.casefold() for mention in candidate.mentions)}
+    if named and is_about(summary, sources) and is_supported(f"{title}\n{summary}\n{why}\n{caveat}", sources):
         return replace(quote_story(candidate), title=title, summary=summary, why=why, caveat=caveat)
     return None
 
