@@ -79,3 +79,11 @@ def test_the_pacer_spends_a_minutes_allowance_at_once():
     for _ in range(4):
         with pacer.spend(60, 25) as allowed:
             assert allowed == 25
+
+
+def test_the_pacer_spends_what_is_left_before_a_long_wait():
+    pacer = Pacer(6000, Clock(time.time, lambda _: pytest.fail("it waited")))
+    pacer.recall([(time.time(), 5800)])
+
+    with pacer.spend(60, 25) as allowed:
+        assert allowed == 3

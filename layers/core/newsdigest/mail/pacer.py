@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from newsdigest.clock import Clock
 
 MINUTE = 60.2  # with a little over, as Google's clock is not ours
-WORTH_A_REQUEST = 10
+SHORT_WAIT = 0.5  # worth it for a fuller request; before a longer one, whatever is left is spent
 
 
 class Pacer:
@@ -24,9 +24,11 @@ class Pacer:
     def spend(self, cost: int, calls: int = 1) -> Iterator[int]:
         """Wait for room, and give how many of the calls may be made now. One request goes at a time."""
         with self._lock:
-            least = max(min(calls, WORTH_A_REQUEST, self._quota // max(cost, 1)), 1)
-            while self._room() < least * cost and self._spent:
-                self._clock.sleep(max(self._spent[0][0] + MINUTE - self._clock.time(), 0.001))
+            while (room := self._room()) < calls * cost and self._spent:
+                wait = self._spent[0][0] + MINUTE - self._clock.time()
+                if room >= cost and wait > SHORT_WAIT:
+                    break
+                self._clock.sleep(max(wait, 0.001))
             allowed = max(min(calls, self._room() // max(cost, 1)), 1)
             try:
                 yield allowed
