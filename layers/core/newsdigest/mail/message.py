@@ -56,7 +56,7 @@ class Message:
 
     @property
     def sender(self) -> str:
-        return f"{self.name} <{self.address}>" if self.name else self.address
+        return format_sender(self.name, self.address)
 
     @property
     def edition(self) -> str:
@@ -84,3 +84,8 @@ class Unread:
     reason: str
     retry: bool = False  # the fault may pass
     known: Message | None = None  # its headers, if those could be read
+
+
+def format_sender(name: str, address: str) -> str:
+    """For people to read, so the name is neither quoted nor encoded as it would be in a header."""
+    return f"{name} <{address}>" if name else address

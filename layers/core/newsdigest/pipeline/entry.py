@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from newsdigest.mail.message import Message, Unread
+from newsdigest.mail.message import Message, Unread, format_sender
 from newsdigest.store.runs import Mode
 from newsdigest.store.table import Json
 from newsdigest.triage.decision import Finding
@@ -39,14 +39,10 @@ class Entry:
         """What the `archive` setting calls such mail."""
         return "digested" if self.finding == "issue" else self.finding
 
-    @property
-    def sender(self) -> str:
-        return f"{self.name} <{self.address}>" if self.name else self.address
-
     def as_reported(self) -> Json:
         return {
             "message_id": self.message_id,
-            "from": self.sender,
+            "from": format_sender(self.name, self.address),
             "subject": self.subject,
             "outcome": self.outcome,
             "reason": self.reason,
