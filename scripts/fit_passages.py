@@ -16,7 +16,7 @@ import numpy as np
 
 from newsdigest.embeddings import Embedder, Vectors
 from newsdigest.triage.examine import passages_of
-from newsdigest.triage.passages import PRIOR, STORED_SCALE, Classifier, Examples, Passage
+from newsdigest.triage.passages import PRIOR, STORED_SCALE, Classifier, Examples, Passage, index_features
 
 ROOT = Path(__file__).parent.parent
 SENTENCES = sorted((ROOT / "scripts/passages").glob("*.txt"))
@@ -45,14 +45,17 @@ class Case:
 def main() -> None:
     embedder = Embedder()
     examples = read_sentences(embedder)
-    examples += lessons(fit(examples), list(read_cases(MESSAGES)), embedder)
-    fitted = fit(examples)
+    examples += lessons(Classifier(*fit(examples)), list(read_cases(MESSAGES)), embedder)
+    _, weights, wording_weights = fit(examples)
+    features, counts, holders = index_features([each.text for each in examples])
     np.savez_compressed(
         FITTED,
-        texts=np.frombuffer("\n".join(each.text for each in examples).encode(), dtype=np.uint8),
+        features=np.frombuffer("\n".join(features).encode(), dtype=np.uint8),
+        counts=counts,
+        holders=holders,
         vectors=_as_bytes(examples),
-        weights=fitted.weights,
-        wording_weights=fitted.wording_weights,
+        weights=weights,
+        wording_weights=wording_weights,
         source=source_digest(),
     )
     print(f"Fitted on {len(examples):,} passages; {FITTED.name} has {FITTED.stat().st_size:,} bytes.")
@@ -96,14 +99,15 @@ def lessons(first: Classifier, cases: Sequence[Case], embedder: Embedder) -> lis
     return list(map(Example, found, embedder.embed(list(found)), found.values()))
 
 
-def fit(examples: Sequence[Example]) -> Classifier:
+def fit(examples: Sequence[Example]) -> tuple[Examples, Vectors, Vectors]:
+    """The parts of a `Classifier`."""
     texts, vectors = [each.text for each in examples], (_as_bytes(examples) / STORED_SCALE).astype(np.float32)
-    known = Examples(texts, vectors)
+    known = Examples(vectors, *index_features(texts))
     targets = np.array([[(kind in each.kinds) - prior for kind, prior in PRIOR.items()] for each in examples])
     ridges = [NOTICE_RIDGE if "notice" in each.kinds else RIDGE for each in examples]
     weights = np.linalg.solve(known.likeness(texts, vectors) + np.diag(ridges), targets)
     by_wording = np.linalg.solve(known.wording(texts) + WORDING_RIDGE * np.eye(len(texts)), targets)
-    return Classifier(known, weights.astype(np.float32), by_wording.astype(np.float32))
+    return known, weights.astype(np.float32), by_wording.astype(np.float32)
 
 
 def source_digest() -> str:

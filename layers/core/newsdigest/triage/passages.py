@@ -5,6 +5,7 @@ goes by wording alone. It is less sure, but needs no embedding, which is most of
 """
 
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from importlib import resources
 from itertools import pairwise
 
 import numpy as np
-from more_itertools import chunked
+from more_itertools import chunked, flatten
+from numpy.typing import NDArray
 
 from newsdigest.embeddings import Embedder, Vectors
 from newsdigest.text.tokens import tokens
@@ -29,6 +31,11 @@ UNSPACED = "\u3040"  # from here on, in Japanese, Chinese and Korean, each chara
 MARKS = frozenset("%$€£?!:")
 STORED_SCALE = 400  # vectors are stored as bytes; no part of one comes near 127 / 400
 AT_ONCE = 200  # passages, to bound the memory that a long issue takes
+DIGIT = re.compile(r"\d")
+
+Numbers = NDArray[np.uint16]
+
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -62,15 +69,13 @@ class Passage:
 
 
 class Examples:
-    def __init__(self, texts: Sequence[str], vectors: Vectors) -> None:
+    def __init__(self, vectors: Vectors, features: Sequence[str], counts: Numbers, holders: Numbers) -> None:
+        """`holders` has the numbers of the examples with each feature in turn, and `counts` how many those are."""
         self._vectors = vectors
-        features = [_features(text) for text in texts]
-        self._sizes = np.sqrt([len(each) for each in features], dtype=np.float32)
-        holders = defaultdict(list)
-        for number, each in enumerate(features):
-            for feature in each:
-                holders[feature].append(number)
-        self._holders = {feature: np.array(numbers) for feature, numbers in holders.items()}
+        self._places = {feature: place for place, feature in enumerate(features)}
+        self._starts = [0, *np.cumsum(counts).tolist()]
+        self._holders = holders
+        self._sizes = np.sqrt(np.bincount(holders, minlength=len(vectors)), dtype=np.float32)
 
     def likeness(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         """A row for each text and a column for each example, from near 0 up to 1."""
@@ -80,31 +85,63 @@ class Examples:
     def wording(self, texts: Sequence[str]) -> Vectors:
         """As `likeness`, by the share of features that they have in common."""
         wording = np.zeros((len(texts), len(self._vectors)), dtype=np.float32)
-        for row, features in zip(wording, map(_features, texts), strict=True):
-            if shared := [self._holders[feature] for feature in features if feature in self._holders]:
-                row += np.bincount(np.concatenate(shared), minlength=len(row)) / len(features) ** 0.5
+        for row, (places, size) in zip(wording, map(self.known_features, texts), strict=True):
+            shared = [self._holders[self._starts[place] : self._starts[place + 1]] for place in places]
+            row += np.bincount(np.concatenate(shared), minlength=len(row)) / size
         wording /= self._sizes
         return wording
 
+    def known_features(self, text: str) -> tuple[list[int], float]:
+        """The places of those that some example has, of which there is always one, and the size of all together."""
+        features = _features(text)
+        return sorted(self._places[each] for each in features if each in self._places), len(features) ** 0.5
 
-@dataclass(frozen=True)
+    def by_feature(self, weights: Vectors) -> Vectors:
+        """`wording` is a sum over features, so weights for the examples come to a weight for each feature."""
+        return np.add.reduceat((weights / self._sizes[:, None])[self._holders], self._starts[:-1])
+
+
 class Classifier:
-    examples: Examples
-    weights: Vectors  # a row for each example, and a column for each of `PRIOR`
-    wording_weights: Vectors
+    def __init__(self, examples: Examples, weights: Vectors, wording_weights: Vectors) -> None:
+        """The weights have a row for each example, and a column for each of `PRIOR`."""
+        self._examples = examples
+        self._weights = weights
+        self._feature_weights = examples.by_feature(wording_weights)
 
     def classify(self, texts: Sequence[str], embedder: Embedder) -> list[Passage]:
-        return _passages(texts, lambda some: self.examples.likeness(some, embedder.embed(some)) @ self.weights)
+        return _passages(texts, lambda some: self._examples.likeness(some, embedder.embed(some)) @ self._weights)
 
     def skim(self, texts: Sequence[str]) -> list[Passage]:
-        return _passages(texts, lambda some: self.examples.wording(some) @ self.wording_weights)
+        return _passages(texts, self._by_wording)
+
+    def _by_wording(self, texts: Sequence[str]) -> Vectors:
+        places, sizes = zip(*map(self._examples.known_features, texts), strict=True)
+        starts = np.cumsum([0, *map(len, places[:-1])])
+        scores: Vectors = np.add.reduceat(self._feature_weights[list(flatten(places))], starts) / np.c_[list(sizes)]
+        return scores
+
+
+def fitted_classifier() -> Classifier:
+    with _loading:
+        return _load()
+
+
+def index_features(texts: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
+    """What `Examples` needs to know of their wording. It is stored, as it takes far longer to make than to load."""
+    holders = defaultdict(list)
+    for number, text in enumerate(texts):
+        for feature in sorted(_features(text)):
+            holders[feature].append(number)
+    counts = np.array([len(each) for each in holders.values()], np.uint16)
+    return list(holders), counts, np.array(list(flatten(holders.values())), np.uint16)
 
 
 @cache
-def fitted_classifier() -> Classifier:
+def _load() -> Classifier:
     with resources.files(__package__).joinpath("passages.npz").open("rb") as file, np.load(file) as stored:
-        texts, vectors = stored["texts"].tobytes().decode().split("\n"), stored["vectors"].astype(np.float32)
-        return Classifier(Examples(texts, vectors / STORED_SCALE), stored["weights"], stored["wording_weights"])
+        features, vectors = stored["features"].tobytes().decode().split("\n"), stored["vectors"].astype(np.float32)
+        examples = Examples(vectors / STORED_SCALE, features, stored["counts"], stored["holders"])
+        return Classifier(examples, stored["weights"], stored["wording_weights"])
 
 
 def _passages(texts: Sequence[str], score: Callable[[Sequence[str]], Vectors]) -> list[Passage]:
@@ -114,7 +151,8 @@ def _passages(texts: Sequence[str], score: Callable[[Sequence[str]], Vectors]) -
 
 def _features(text: str) -> set[str]:
     """Its words and pairs of words, with numbers known only by their shape. These carry who does what to whom."""
-    words = ["^"]
-    for token in tokens(re.sub(r"\d", "0", text)):
-        words += token if token >= UNSPACED else [token[:WORD_LENGTH]]
+    found = tokens(DIGIT.sub("0", text))
+    if max(found, default="") >= UNSPACED:
+        found = list(flatten(token if token >= UNSPACED else [token] for token in found))
+    words = ["^", *[token[:WORD_LENGTH] for token in found]]
     return {*words, *map(" ".join, pairwise(words)), *MARKS.intersection(text)}
