@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from newsdigest.text import display
 from newsdigest.text.characters import one_line, undecorated, visible
+from newsdigest.text.references import without_references
 from newsdigest.text.sentences import breaks_off, sentences
 from newsdigest.text.sites import site_of
 from newsdigest.text.tokens import reading_minutes, words
@@ -60,3 +61,11 @@ def test_reading_time_counts_words_with_or_without_spaces():
 def test_decoration_comes_off_and_an_unfinished_line_is_known():
     assert undecorated("🛠️ Tools → of the") == "Tools of the"
     assert breaks_off("Tools of the") and not breaks_off("Tools of the trade")
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["https://a.example/b", "FTP://a.example", "WWW.a.example", "mailto:desk", "javascript:go", "via @desk"],
+)
+def test_every_kind_of_reference_is_taken_out_of_its_line(reference):
+    assert without_references(f"First line.\nRead this {reference}.\n") == "First line.\nRead this.\n"

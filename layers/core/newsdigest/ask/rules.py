@@ -39,13 +39,13 @@ WANTS = {
 
 
 def analyse_by_rule(question: str, turns: Sequence[Turn], context: Context) -> Analysis:
-    text = wording.POLITE.sub("", question.replace("’", "'"))
+    text = typed = wording.POLITE.sub("", question.replace("’", "'"))
     options = turns[-1].analysis.options if turns else []
     if (place := _place(text)) is not None and place < len(options):
         text, turns = options[place], []
     limits = take_limits(text, context)
     analysis = _follow_up(limits, turns, context) or _standing_alone(text, limits)
-    analysis.was_resolved = analysis.resolved_query != wording.POLITE.sub("", question.replace("’", "'"))
+    analysis.was_resolved = analysis.resolved_query != typed
     analysis.action_needed = action = _action(text, analysis, limits, turns)
     analysis.mode = "code" if action == "execute_code" else "chat"
     analysis.source_hints = [

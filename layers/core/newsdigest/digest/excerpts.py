@@ -93,20 +93,22 @@ def _summary(story: Candidate, embedder: Embedder, *, brief: bool) -> str:
 
 def _beyond_title(lead: Mention, news: frozenset[str]) -> list[_Sentence]:
     found: list[_Sentence] = []
+    title_words = set(tokens.words(lead.headline))
     for paragraph in paragraphs(lead.item.text[:SCANNED]):
-        kept = [more for each in paragraph if (more := each if each in news else _addition(each, lead.headline))]
-        has_title = restates(paragraph[0], lead.headline)
+        added = (each if each in news else _addition(each, lead.headline, title_words) for each in paragraph)
+        kept = list(filter(None, added))
+        has_title = not found and restates(paragraph[0], lead.headline)
         for text, following in zip(kept, [*kept[1:], ""], strict=False):
             found.append(_Sentence(text, len(found), following, has_title and not found))
     return found
 
 
-def _addition(sentence: str, title: str) -> str:
+def _addition(sentence: str, title: str, title_words: set[str]) -> str:
     """The sentence, if it says more than the title. Of "TITLE: more", the second half."""
     if sentence.startswith(title) and (half := _SECOND_HALF.fullmatch(sentence, len(title))):
         return half[1].upper() + half[2]
     words = set(tokens.words(sentence))
-    adds = len(words.difference(tokens.words(title))) > NEW_WORDS * len(words)
+    adds = len(words - title_words) > NEW_WORDS * len(words)
     return sentence if adds and not (len(title.split()) >= TELLS_ITSELF and restates(sentence, title)) else ""
 
 

@@ -47,6 +47,7 @@ HOUSEKEEPING = phrases(
     # Its own advertising
     r"advertise with (?:us|me)|(?:partner|work) with us\W*$|(?:want|you like) to (?:advertise|sponsor)",
     r"sponsorship opportunities|promote your (?:company|product|brand)|we(?:'re| are) hiring",
+    any_case=False,  # it is tried on every block, in lower case
 )
 # After this, a preview has nothing but the price.
 PAYWALL = phrases(r"subscribe to .{1,60} to (?:unlock|keep reading|read the rest)", r"keep reading with a \d+-day free")
@@ -228,13 +229,13 @@ def is_boilerplate(block: Block) -> bool:
         return True
     # A headline can be about unsubscribing, but it neither opens with that nor speaks to the reader.
     headline = block.rank and block.is_link and len(text.split()) > 5 and not is_chatty(text)
-    return bool(HOUSEKEEPING.match(text) if headline else HOUSEKEEPING.search(text)) or _is_menu(block)
+    return bool((HOUSEKEEPING.match if headline else HOUSEKEEPING.search)(text.lower())) or _is_menu(block)
 
 
 def _beside_boilerplate(block: Block) -> list[str]:
     """The sentences worth keeping. Those around a plea are mostly more of it, and show that by a "you" or a "we"."""
     parts = sentences(block.text)
-    rest = [part for part in parts if not HOUSEKEEPING.search(part)]
+    rest = [part for part in parts if not HOUSEKEEPING.search(part.lower())]
     if len(rest) == len(parts):
         return []
     if len(block.text) > 800:

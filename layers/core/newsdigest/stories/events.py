@@ -21,10 +21,10 @@ _KINDS = {
     "failure": r"outages?|downtime|breach\w*|leak(?:s|ed)?|hack(?:ed|ers)|recalls|vulnerabilit\w+|post-?mortem"
     r"|shuts down|(?:goes|went|knock(?:s|ed)(?: \S{1,20}){1,5}) offline",
 }
-_KIND = re.compile("|".join(rf"(?P<{kind}>(?<!\w)(?:{words})\b)" for kind, words in _KINDS.items()), re.IGNORECASE)
+# These two are for text in lower case, as ignoring case is several times slower.
+_KIND = re.compile(r"\b(?:" + "|".join(rf"(?:{words})\b(?P<{kind}>)" for kind, words in _KINDS.items()) + ")")
 _OTHER_NEWS = re.compile(
-    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|close[sd]|lands|secures|took|takes)\b",
-    re.IGNORECASE,
+    r"\b(?:announc(?:es|ed)|publish(?:es|ed)|sign(?:s|ed)|commit(?:s|ted)|added|drops|agree[sd]|deal|close[sd]|lands|secures|took|takes)\b"
 )
 # A word in -s is a verb, unless it ends as plurals do or a verb comes next: "Storm warnings", "Chip sales could".
 _VERB = re.compile(
@@ -41,12 +41,13 @@ _DEVELOPMENT = re.compile(
 
 def kinds(headline: str) -> frozenset[str]:
     """Two headlines about one company, of different kinds, are two stories."""
-    return frozenset(str(match.lastgroup) for match in _KIND.finditer(headline))
+    return frozenset(str(match.lastgroup) for match in _KIND.finditer(headline.lower()))
 
 
 def is_reported(text: str) -> bool:
     """Whether it says anywhere that something happened, as advice and opinion do not."""
-    return bool(kinds(text) - {"advice"} or _OTHER_NEWS.search(text))
+    text = text.lower()
+    return any(match.lastgroup != "advice" for match in _KIND.finditer(text)) or bool(_OTHER_NEWS.search(text))
 
 
 def is_development(text: str) -> bool:
@@ -57,4 +58,4 @@ def is_development(text: str) -> bool:
 def actor(headline: str) -> str:
     """Who acts, when that is the first word: the capital there does not show that it is a name, but the verb does."""
     first, _, rest = headline.partition(" ")
-    return first if _KIND.match(rest) or _OTHER_NEWS.match(rest) or _VERB.match(rest) else ""
+    return first if _KIND.match(rest.lower()) or _OTHER_NEWS.match(rest.lower()) or _VERB.match(rest) else ""

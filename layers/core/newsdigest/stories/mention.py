@@ -49,7 +49,7 @@ class Mention:
     kinds: frozenset[str]  # of event, by the title
     deeds: frozenset[str]  # and by its first words too, less the kinds that most items are of
 
-    @property
+    @cached_property
     def publication(self) -> str:
         return self.source.publication.casefold()
 
@@ -101,6 +101,8 @@ def mention_of(issue: Issue, index: int, vector: Vectors) -> Mention:
 
 def _is_story(item: Item) -> bool:
     """A heading or a caption has no link and no text of its own, and reports nothing."""
-    says_more = not set(tokens.words(item.title)).issuperset(tokens.words(item.text[:OPENING]))
-    reports = events.is_reported(item.title) or ends_sentence(item.text) or len(item.title) > LONGEST_LABEL
-    return item.kind != "introduction" and bool(item.title.strip()) and (bool(item.url) or says_more or reports)
+    if item.kind == "introduction" or not item.title.strip():
+        return False
+    if item.url or ends_sentence(item.text) or len(item.title) > LONGEST_LABEL or events.is_reported(item.title):
+        return True
+    return not set(tokens.words(item.title)).issuperset(tokens.words(item.text[:OPENING]))

@@ -46,6 +46,7 @@ class Similarity:
         self._rarity = {word: math.log((len(mentions) + BACKGROUND) / count) for word, count in uses.items()}
         self._focus = _focus(mentions, self.names)
         self._events = _event_names(mentions, self.names)
+        self._title_names = {mention: mention.title_words & self.names for mention in mentions}
         self._products = _products(mentions, self.names)
         self._weights = {mention: self._weigh(mention) for mention in mentions}
 
@@ -54,8 +55,8 @@ class Similarity:
         ours, theirs = self._weights[one], self._weights[other]
         return (
             MEANING * float(one.vector @ other.vector)
-            + WORDING * math.fsum(ours[word] * theirs[word] for word in shared)
-            + EVENT_NAME * max((self._events.get(word, 0) for word in shared), default=0)
+            + WORDING * math.fsum([ours[word] * theirs[word] for word in shared])
+            + EVENT_NAME * max(map(self._events.__getitem__, shared & self._events.keys()), default=0)
             + SAME_VERSION * bool(one.release and one.release == other.release)
             + SAME_ARTICLE * bool(one.article and one.article == other.article and not same_issue)
             + SAME_KIND * bool(one.deeds & other.deeds and shared & self.names & (one.title_words | other.title_words))
@@ -68,17 +69,18 @@ class Similarity:
 
     def _has_own_name(self, one: Mention, other: Mention) -> bool:
         """Whether the title names something that the other item never does."""
-        return not (one.title_words & self.names) - other.words <= other.names
+        return not self._title_names[one] - other.words <= other.names
 
     def _are_siblings(self, one: Mention, other: Mention) -> bool:
         ours, theirs = self._products[one] - other.names, self._products[other] - one.names
-        return any(a.split()[0] == b.split()[0] for a in ours for b in theirs)
+        return bool(ours and theirs) and any(a.split()[0] == b.split()[0] for a in ours for b in theirs)
 
     def _only_the_maker(self, one: Mention, other: Mention) -> bool:
         """Whether one publication has two headlines that open with the same name and share no other."""
+        if one.publication != other.publication or one.release:
+            return False
         first, second = (set(tokens.words(mention.item.title)[:1]) for mention in (one, other))
-        shared = one.title_words & other.title_words & self.names
-        return one.publication == other.publication and not one.release and first == second == shared
+        return first == second == one.title_words & other.title_words & self.names
 
     def _weigh(self, mention: Mention) -> dict[str, float]:
         weights = {

@@ -34,12 +34,16 @@ def is_about(prose: str, sources: str) -> bool:
 
 def _other_figures(prose: str, sources: str) -> list[str]:
     """Either text may be in a language that writes decimals with a comma, so each is read both ways."""
+    if not (said := figures(prose)):
+        return []
     known = figures(sources, counts=True) | figures(sources, counts=True, decimal_comma=True)
-    return sorted(figures(prose) - known) if figures(prose, decimal_comma=True) - known else []
+    return sorted(said - known) if figures(prose, decimal_comma=True) - known else []
 
 
 def _other_versions(prose: str, sources: str) -> list[str]:
     """`Pipit 5.2` is wrong for `Pipit 5.1`, even if the sources have 5.2 of something else. So is `Wren 5.1`."""
+    if not (said := set(tokens.versions(prose))):
+        return []
     known, words = set(tokens.versions(sources)), set(tokens.words(sources))
     products, numbers = {name for name, _ in known}, {number for _, number in known}
 
@@ -48,4 +52,4 @@ def _other_versions(prose: str, sources: str) -> list[str]:
             return not re.search(rf"(?:,|/| and| or) ?v?{re.escape(number)}(?!\.?\d)", sources)
         return name not in words and "." in number and number in numbers
 
-    return sorted(" ".join(version) for version in set(tokens.versions(prose)) - known if is_wrong(*version))
+    return sorted(" ".join(version) for version in said - known if is_wrong(*version))

@@ -26,4 +26,9 @@ def is_web_link(url: str) -> bool:
 
 def without_references(text: str) -> str:
     """Take out addresses, and "via @someone"."""
-    return _REFERENCE.sub("", text)
+    return "\n".join(_REFERENCE.sub("", line) if _may_refer(line) else line for line in text.split("\n"))
+
+
+def _may_refer(line: str) -> bool:
+    """Few lines do, and this is far quicker to find out than by `_REFERENCE`."""
+    return any(map(line.lower().__contains__, ("://", "www.", "mailto:", "javascript:", "@")))
