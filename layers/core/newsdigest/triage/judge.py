@@ -19,6 +19,7 @@ HISTORY = 6  # messages remembered
 SEVERAL = 3  # issues establish a publication, and it takes as many messages to put one out of the digest
 MAINLY = 0.42  # the share of a newsletter that must be on a topic
 MAINLY_OF_SEVERAL = 0.35  # less will do where several topics divide its stories between them
+LITTLE, MOST = 0.1, 0.5  # between these shares, a glance does not settle it
 DOUBTFUL = 0.6  # the confidence of a verdict that is looked at again next week
 MAX_REASON = 120  # characters
 
@@ -45,10 +46,9 @@ def open_dossier(
     if old and old.topics_key != topics_key(topics):
         earlier = tuple(replace(sample, shares=None) for sample in earlier)
     latest = sorted(mail, key=lambda each: each.message.date)[-HISTORY:]
-    new = [_sample(each, topics if measure else None) for each in latest[-1:]]
-    # If a publication's newest issue is as usual, its others need not be measured.
-    is_usual = measure and old and old.established and earlier == old.history and _local_kind(new, topics) == old.kind
-    new += [] if is_usual else [_sample(each, topics if measure else None) for each in latest[:-1]]
+    new = _if_as_usual(latest[-1], old, topics) if measure and old and earlier == old.history else None
+    if new is None:
+        new = [_sample(each, topics if measure else None) for each in latest]
     samples = {(each.date, each.subject): each for each in (*earlier, *new)}
     return Dossier(mail, old, tuple(samples[key] for key in sorted(samples)[-HISTORY:]), topics)
 
@@ -103,8 +103,21 @@ def topics_key(topics: Mapping[str, str]) -> str:
     return "" if topics == DEFAULT_TOPICS else answer_key(topics)[:12]
 
 
-def _sample(mail: Examined, topics: Mapping[str, str] | None) -> Sample:
-    shares = topic_shares(mail, topics) if topics and mail.is_editorial else None
+def _if_as_usual(newest: Examined, old: Verdict, topics: Mapping[str, str]) -> list[Sample] | None:
+    """The little that need be measured of a known publication's mail, if its newest issue is like the earlier ones."""
+    is_known = old.established or (len(old.history) >= SEVERAL and all(each.editorial for each in old.history))
+    if not (is_known and old.history and newest.is_editorial):
+        return None
+    if newest.message.date.isoformat() <= old.history[-1].date and _local_kind(old.history[-1:], topics) == old.kind:
+        return []
+    sample = _sample(newest, topics, at_a_glance=True)
+    if LITTLE < max((sample.shares or {}).values(), default=0) < MOST:
+        sample = _sample(newest, topics)
+    return [sample] if _local_kind([sample], topics) == old.kind else None
+
+
+def _sample(mail: Examined, topics: Mapping[str, str] | None, *, at_a_glance: bool = False) -> Sample:
+    shares = topic_shares(mail, topics, at_a_glance=at_a_glance) if topics and mail.is_editorial else None
     return Sample(mail.message.date.isoformat(), shown_subject(mail.message), mail.is_editorial, shares)
 
 

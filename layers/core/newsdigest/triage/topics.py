@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
@@ -19,6 +19,7 @@ from newsdigest.triage.passages import Passage
 
 STRETCH = 3  # sentences that are placed together, as one alone often names no subject
 STRETCHES, STRETCH_LENGTH = 20, 300  # how many are sampled from an issue, and the characters of each
+GLANCE = 7  # at a glance, no more than so many of those
 SYNONYM = 0.8  # the cosine from which a part of a description names a subject
 LISTING = re.compile(r"[,;/&:]|\b(?:and|or)\b")
 
@@ -49,7 +50,7 @@ class Landmarks:
     foreign: dict[str, re.Pattern[str]]  # by topic
 
 
-def topic_shares(mail: Examined, topics: Mapping[str, str]) -> dict[str, float]:
+def topic_shares(mail: Examined, topics: Mapping[str, str], *, at_a_glance: bool = False) -> dict[str, float]:
     """For each topic that it touches, the share of its text that is nearer to that than to any other subject.
 
     Half the share of the largest other subject is taken off, since a newsletter that keeps returning to that is likely
@@ -59,7 +60,8 @@ def topic_shares(mail: Examined, topics: Mapping[str, str]) -> dict[str, float]:
     landmarks = _landmarks(tuple(topics.items()), embedder)
     every = list(chunked(mail.substance, STRETCH))
     stretches = [part[len(part) // 2] for part in map(list, divide(STRETCHES, every)) if part]
-    votes = Counter(_topic_of(stretch, landmarks, embedder) for stretch in stretches)
+    stretches = stretches[:: 1 + len(stretches) // GLANCE] if at_a_glance else stretches
+    votes = Counter(_topics_of(stretches, landmarks, embedder))
     rival = max((count for each, count in votes.items() if isinstance(each, Rival)), default=0)
     is_english = not mail.passages[0].is_foreign
     [heading] = embedder.embed([f"{mail.message.name}: {mail.message.subject}"])
@@ -76,12 +78,17 @@ def subjects() -> dict[str, Subject]:
     return {name: Subject(**table) for name, table in tables.items()}
 
 
-def _topic_of(stretch: Sequence[Passage], landmarks: Landmarks, embedder: Embedder) -> str | Rival | None:
-    text = " ".join(passage.text for passage in stretch)
-    if all(passage.is_foreign for passage in stretch):
-        return next((topic for topic, words in landmarks.foreign.items() if words.search(text)), None)
-    [vector] = embedder.embed([clip(text, STRETCH_LENGTH)])
-    return landmarks.topics[int(np.argmax(landmarks.vectors @ vector))]
+def _topics_of(
+    stretches: Sequence[Sequence[Passage]], landmarks: Landmarks, embedder: Embedder
+) -> Iterator[str | Rival | None]:
+    english = []
+    for stretch in stretches:
+        text = " ".join(passage.text for passage in stretch)
+        if all(passage.is_foreign for passage in stretch):
+            yield next((topic for topic, words in landmarks.foreign.items() if words.search(text)), None)
+        else:
+            english.append(clip(text, STRETCH_LENGTH))
+    yield from (landmarks.topics[int(np.argmax(landmarks.vectors @ vector))] for vector in embedder.embed(english))
 
 
 def _lead(topic: str, vector: Vectors, landmarks: Landmarks) -> float:
