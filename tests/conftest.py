@@ -6,18 +6,16 @@ import os
 import sqlite3
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import cache
 from unittest.mock import patch
 from urllib.request import getproxies
 
-import numpy as np
 import pytest
 from hypothesis import settings
 
 from newsdigest.aws.workspace import open_stack
 from newsdigest.cli import main
 from newsdigest.clock import Clock
-from newsdigest.embeddings import DIMENSIONS, Embedder
 from newsdigest.mail.gmail.token import VARIABLES
 from newsdigest.workspace import local_workspace
 from tests.fakes.clock import simulated_clock
@@ -74,22 +72,6 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"CI may skip nothing. {report.longrepr[-1]}"
     return report
-
-
-@pytest.fixture(scope="session", autouse=True)
-def remembered_vectors():
-    """The real model embeds each text once. A vector depends on its text alone, as test_embeddings.py checks."""
-    embed, known = Embedder.embed, {}
-
-    @wraps(embed)
-    def remembering(embedder, texts):
-        vectors = known.setdefault(embedder, {})
-        new = [text for text in dict.fromkeys(texts) if text not in vectors]
-        vectors.update(zip(new, embed(embedder, new), strict=True))  # even with none, so that a missing model shows
-        return np.array([vectors[text] for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
-
-    with patch.object(Embedder, "embed", remembering):
-        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

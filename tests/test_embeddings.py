@@ -1,15 +1,32 @@
 import numpy as np
+import pytest
 
-from newsdigest.embeddings import DIMENSIONS, Embedder
+from newsdigest.embeddings import DIMENSIONS, Embedder, preload
 
 TEXTS = ["Torvane raises $900 million", "", "A long essay on tides. " * 200, "Torvane raises $900 million", "語"]
 
 
+def afresh(texts):
+    Embedder()._model().vector.cache_clear()
+    return Embedder().embed(texts)
+
+
 def test_a_text_has_one_unit_vector_whatever_it_is_embedded_with():
-    embedder, afresh = Embedder(), Embedder.embed.__wrapped__  # without the memory that conftest.py gives it
-    together = afresh(embedder, TEXTS)
+    together = afresh(TEXTS)
     assert (together.shape, together.dtype) == ((len(TEXTS), DIMENSIONS), np.float32)
     assert np.allclose(np.linalg.norm(together, axis=1), 1)
-    assert np.array_equal(together, [afresh(embedder, [text])[0] for text in TEXTS])
-    assert np.array_equal(together, embedder.embed(TEXTS))
-    assert afresh(embedder, []).shape == (0, DIMENSIONS)
+    assert np.array_equal(together, [afresh([text])[0] for text in TEXTS])
+    assert afresh([]).shape == (0, DIMENSIONS)
+
+
+def test_a_caller_cannot_spoil_a_remembered_vector():
+    first = Embedder().embed(TEXTS)
+    kept = first.copy()
+    first[:] = 0
+    assert np.array_equal(Embedder().embed(TEXTS), kept)
+
+
+def test_preloading_downloads_nothing(monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("newsdigest.embeddings.ThreadPoolExecutor", lambda _: pytest.fail("it began to load"))
+    preload()

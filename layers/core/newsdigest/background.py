@@ -2,13 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Future, wait
+from functools import partial
+from typing import Any, TypeVar
 
 from newsdigest.errors import NewsdigestError
 
+Input = TypeVar("Input")
 Result = TypeVar("Result")
+
+AT_ONCE = 4
 
 
 def in_background(work: Callable[[], Result], name: str | None = None) -> Future[Result]:
@@ -23,6 +28,52 @@ def in_background(work: Callable[[], Result], name: str | None = None) -> Future
 
     threading.Thread(target=run, name=name, daemon=True).start()
     return result
+
+
+def side_by_side(work: Callable[[Input], Result], inputs: Iterable[Input], at_once: int = AT_ONCE) -> list[Result]:
+    """`map`, a few at a time, so that Python has something to do for one while the others wait for their vectors."""
+    results: list[Result] = []
+    pending: deque[Future[Result]] = deque()
+    for each in inputs:
+        if len(pending) == at_once:
+            results.append(pending.popleft().result())
+        pending.append(in_background(partial(work, each)))
+    return results + [each.result() for each in pending]
+
+
+class InTurn:
+    """Jobs that run in the background, one after another. None starts after one has failed, or after `stop`."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Future[Any]] = []
+        self._stopped = threading.Event()
+
+    def add(self, work: Callable[[], Result]) -> Future[Result]:
+        self._jobs = [job for job in self._jobs if not job.done() or job.exception()]  # results may be large
+        before = self._jobs[-1:]
+
+        def in_turn() -> Result:
+            for job in before:
+                job.result()
+            if self._stopped.is_set():
+                raise CancelledError
+            return work()
+
+        job = in_background(in_turn)
+        self._jobs.append(job)
+        return job
+
+    def catch_up(self, *, behind: int = 0) -> None:
+        """Wait until no more than `behind` jobs are unfinished. Raises the failure of any that has failed so far."""
+        for number, job in enumerate(self._jobs, 1):
+            if job.done() or number <= len(self._jobs) - behind:
+                job.result()
+
+    def stop(self, *, patiently: bool = False) -> None:
+        """`patiently` waits for the job that has started."""
+        self._stopped.set()
+        if patiently:
+            wait(self._jobs)
 
 
 def result_by(pending: Future[Result], timeout: float, started: float | None = None) -> Result:

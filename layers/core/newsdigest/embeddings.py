@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # vectors from two versio
 FILES = {"onnx/model_quantized.onnx": 22_972_370, "tokenizer.json": 711_661}  # with their sizes in bytes
 DIMENSIONS = 384
 MAX_TOKENS = 256  # the longest text that the model was published for
+REMEMBERED = 8192  # vectors, at 4 KB each. A sender repeats its footer, and the same sentence serves several steps
 
 Vectors = NDArray[np.float32]
 
@@ -33,41 +34,61 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row per text."""
-        means = [tokens.mean(axis=0) for tokens in self.token_vectors(texts)]
-        return np.array([mean / np.linalg.norm(mean) for mean in means], dtype=np.float32).reshape(-1, DIMENSIONS)
+        model = self._model()
+        return np.array([each.result() for each in list(map(model.vector, texts))], np.float32).reshape(-1, DIMENSIONS)
 
     def token_vectors(self, texts: Sequence[str]) -> Iterator[Vectors]:
         """For each text, a row per token. The first and the last stand for its start and its end."""
-        tokenizer, session, pool = self._model()
-
-        # One text a call: the model quantizes over its whole input, so in a batch a vector
-        # would depend on its neighbours. It also spends nothing on padding.
-        def run(text: str) -> Vectors:
-            ids = np.array([tokenizer.encode(text[: MAX_TOKENS * 16]).ids], dtype=np.int64)
-            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            tokens: Vectors = session.run(None, inputs)[0][0]
-            return tokens
-
-        return pool.map(run, texts)
+        model = self._model()
+        return model.pool.map(model.run, texts)
 
     def count_tokens(self, word: str) -> int:
-        return len(self._model()[0].encode(word, add_special_tokens=False).ids)
+        return len(self._model().tokenizer.encode(word, add_special_tokens=False).ids)
 
-    def _model(self) -> tuple[Any, Any, ThreadPoolExecutor]:
+    def _model(self) -> "_Model":
         with _loading:
             return _load(self.folder)
+
+
+class _Model:
+    def __init__(self, tokenizer: Any, session: Any, pool: ThreadPoolExecutor) -> None:
+        self.tokenizer = tokenizer
+        self.pool = pool
+        self.vector = lru_cache(REMEMBERED)(lambda text: pool.submit(self._mean, text))
+        self._session = session
+
+    def run(self, text: str) -> Vectors:
+        """One text a call. The model quantizes over all its input, so in a batch a vector depends on its neighbours."""
+        ids = np.array([self.tokenizer.encode(text[: MAX_TOKENS * 16]).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens: Vectors = self._session.run(None, inputs)[0][0]
+        return tokens
+
+    def _mean(self, text: str) -> Vectors:
+        mean: Vectors = self.run(text).mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+
+def preload() -> None:
+    """Start loading the model, if it is in the cache. That needs no Python, so it goes on while a command imports."""
+    if all((_snapshot() / name).is_file() for name in FILES):
+        _runtime()
+        ThreadPoolExecutor(1).submit(Embedder()._model)  # a failure comes up again when the model is needed
 
 
 def model_files(folder: Path | None = None) -> list[Path]:
     """Where the model's files are, after downloading them (22 MB) if this is the first time."""
     if folder:
         return [folder / name for name in FILES]
+    return [path if (path := _snapshot() / name).is_file() else Path(_download(name)) for name in FILES]
+
+
+def _snapshot() -> Path:
     # The library for the cache takes longer to import than the model does to load, so look in the usual place first.
     # If this guess is wrong, the library finds the files: https://huggingface.co/docs/huggingface_hub/guides/manage-cache
     hub_home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     hub = os.environ.get("HF_HUB_CACHE") or Path(hub_home, "hub")
-    snapshot = Path(hub, f"models--{MODEL.replace('/', '--')}", "snapshots", REVISION).expanduser()
-    return [snapshot / name if (snapshot / name).is_file() else Path(_download(name)) for name in FILES]
+    return Path(hub, f"models--{MODEL.replace('/', '--')}", "snapshots", REVISION).expanduser()
 
 
 def _download(name: str) -> str:
@@ -82,13 +103,19 @@ def _download(name: str) -> str:
         ) from error
 
 
-@cache
-def _load(folder: Path | None) -> tuple[Any, Any, ThreadPoolExecutor]:
+def _runtime() -> Any:
     # ONNX Runtime reports to Microsoft unless this is set before it starts; see its Privacy.md.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
+
+    return onnxruntime
+
+
+@cache
+def _load(folder: Path | None) -> _Model:
     from tokenizers import Tokenizer, Truncation
 
+    onnxruntime = _runtime()
     weights, vocabulary = model_files(folder)
     for path, size in zip((weights, vocabulary), FILES.values(), strict=True):
         if not path.is_file() or path.stat().st_size != size:
@@ -106,4 +133,4 @@ def _load(folder: Path | None) -> tuple[Any, Any, ThreadPoolExecutor]:
     # The last level only rearranges convolutions, of which this model has none, and takes a quarter of the loading.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    return compiled.result(), session, pool
+    return _Model(compiled.result(), session, pool)

@@ -7,7 +7,7 @@ from typing import Any
 
 from more_itertools import unique_everseen
 
-from newsdigest.background import in_background
+from newsdigest.background import in_background, side_by_side
 from newsdigest.config import Settings
 from newsdigest.digest.editor import edit
 from newsdigest.digest.excerpts import quote_story
@@ -50,7 +50,7 @@ def compose_digest(
     ranked = shared_out(steered(ranked, about(ranked, preferences.more), about(ranked, preferences.less)), found.issues)
 
     chosen = ranked[:room]
-    stories = [quote_story(candidate, embedder, brief=place >= main) for place, candidate in enumerate(chosen)]
+    stories = side_by_side(lambda story: quote_story(story, embedder, brief=story in chosen[main:]), chosen)
     overview = Overview()
     if llm and chosen:
         stories, overview, failures = _write(llm, chosen, stories, main, settings)

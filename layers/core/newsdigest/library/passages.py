@@ -42,7 +42,7 @@ def embed_leads(issue: Issue, embedder: Embedder) -> Embedded:
 
 def embed_passages(read: Embedded, embedder: Embedder) -> Embedded:
     """Add the vectors that `embed_leads` left out."""
-    further = [passages(item)[1:] for item in read.issue.items]
+    further = further_passages(read.issue)
     vectors = embedder.embed([passage for texts in further for passage in texts])
     starts = np.cumsum([0, *map(len, further)])[:-1]
     owners = tuple(index for index, texts in enumerate(further) for _ in range(1 + len(texts)))
@@ -51,6 +51,11 @@ def embed_passages(read: Embedded, embedder: Embedder) -> Embedded:
 
 def embed_issue(issue: Issue, embedder: Embedder) -> Embedded:
     return embed_passages(embed_leads(issue, embedder), embedder)
+
+
+def further_passages(issue: Issue) -> list[list[str]]:
+    """For each item, all but its lead."""
+    return [passages(item)[1:] for item in issue.items]
 
 
 def passages(item: Item) -> list[str]:

@@ -1,14 +1,13 @@
-"""Read and sort one chunk of messages, reading its issues while the mailbox keeps us waiting."""
+"""Work through one chunk of messages. Fetching, examining, sorting and reading issues each go at their own pace."""
 
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
 from more_itertools import chunked, constrained_batches, flatten, map_reduce
 
-from newsdigest.background import in_background
+from newsdigest.background import InTurn, side_by_side
 from newsdigest.extract.content import read_content
 from newsdigest.library.passages import Embedded
 from newsdigest.mail.mailbox import Mailbox, Window
@@ -22,6 +21,8 @@ from newsdigest.triage.decision import Decision
 from newsdigest.triage.examine import Examined, examine
 from newsdigest.triage.sort import Triage, sender_of
 from newsdigest.workspace import Workspace
+
+AHEAD = 2  # batches that may be in memory, unsorted, when the next is fetched
 
 
 @dataclass(frozen=True)
@@ -45,31 +46,45 @@ class Chunk:
         self._run = run
         self._mailbox = mailbox
         self._senders = senders
+        self._known = Senders(senders)  # a copy for the thread that fetches, as sorting changes the original
         archiving = is_archiving_bulk(space, run)
         issues_leave = run.mode != "historical" and "digested" in space.settings.archive
         self._triage = Triage(space.settings.topics, archiving, space.llm, space.clock.now(), issues_leave)
         self._entries: dict[str, Entry] = {}
         self._headers: dict[str, Message] = {}  # to name a message whose body cannot be read
         self._readings: list[tuple[list[IssueMail], Future[list[Reading]]]] = []
-        self._abandoned = threading.Event()
+        self._examining, self._sorting, self._reading = InTurn(), InTurn(), InTurn()
 
     def read(self, ids: Sequence[str], expected: Expected) -> tuple[list[Entry], list[Embedded]]:
-        """An entry for every id, and the issues among them. Likely issues go first, to be read during the waits."""
-        size = self._space.settings.batch_size
+        """An entry for every id, and the issues among them.
+
+        Only this thread talks to the mailbox, and it does little else, as Gmail's quota cannot be saved up for later.
+        """
         try:
-            for batch in chunked((id for id in ids if id in expected.issues), size):
-                self._sort(batch)
-            unknown = self._unsettled(self._mailbox.headers([id for id in ids if id not in expected]))
-            self._headers = {message.id: message for message in unknown}
-            by_sender = map_reduce(self._headers.values(), sender_of, lambda message: message.id)
-            for senders in constrained_batches(by_sender.values(), size, strict=False):
-                self._sort(list(flatten(senders)))
-            for batch in chunked((id for id in ids if id in expected.bulk), size):
-                self._sort(batch)
+            for batch in self._batches(ids, expected):
+                self._sorting.catch_up(behind=AHEAD)
+                messages = list(self._unsettled(self._mailbox.bodies(batch)))
+                examined = self._examining.add(partial(side_by_side, self._examine, messages))
+                self._sorting.add(partial(self._sort, examined))
+            self._sorting.catch_up()
             issues = [issue for batch, readings in self._readings for issue in self._collect(batch, readings.result())]
-        finally:
-            self._abandoned.set()
+        except BaseException as error:
+            self._examining.stop()
+            self._reading.stop()
+            # Sorting stores verdicts, which it should not do once the lease is given up. But Ctrl-C waits for nothing.
+            self._sorting.stop(patiently=not isinstance(error, KeyboardInterrupt))
+            raise
         return [self._entries[id] for id in ids], issues
+
+    def _batches(self, ids: Sequence[str], expected: Expected) -> Iterator[list[str]]:
+        """The messages to be read whole. Likely issues go first, to be read during the waits."""
+        size = self._space.settings.batch_size
+        yield from chunked((id for id in ids if id in expected.issues), size)
+        unknown = self._unsettled(self._mailbox.headers([id for id in ids if id not in expected]))
+        self._headers = {message.id: message for message in unknown}
+        by_sender = map_reduce(self._headers.values(), sender_of, lambda message: message.id)
+        yield from (list(flatten(sent)) for sent in constrained_batches(by_sender.values(), size, strict=False))
+        yield from chunked((id for id in ids if id in expected.bulk), size)
 
     def _unsettled(self, fetched: Iterable[Message | Unreadable]) -> Iterable[Message]:
         """Those that have to be read whole. The rest get their entries."""
@@ -78,13 +93,13 @@ class Chunk:
                 self._entries[each.id] = entry_for_unreadable(each, self._headers.get(each.id))
             elif not self._is_input(each):
                 self._entries[each.id] = Entry(each.id, "ignored")
-            elif decision := self._triage.by_headers(each, self._senders):
+            elif decision := self._triage.by_headers(each, self._known):
                 self._record(each, decision)
             else:
                 yield each
 
-    def _sort(self, ids: Sequence[str]) -> None:
-        mail = [each for message in self._unsettled(self._mailbox.bodies(ids)) if (each := self._examine(message))]
+    def _sort(self, examined: Future[list[Examined | None]]) -> None:
+        mail = [each for each in examined.result() if each]
         result = self._triage.sort(mail, self._senders)
         remember_verdicts(self._space.tables, self._senders, result.verdicts, current=self._run.tidies)
         issues = []
@@ -94,8 +109,7 @@ class Chunk:
             if decision.topic:
                 issues.append(IssueMail(each.message, each.content, decision.topic))
         if issues:
-            before = self._readings[-1][1] if self._readings else None
-            self._readings.append((issues, in_background(partial(self._read_issues, issues, before))))
+            self._readings.append((issues, self._reading.add(partial(read_issues, self._space, self._run, issues))))
 
     def _examine(self, message: Message) -> Examined | None:
         result = unless_unreadable(message.id, lambda: examine(message, read_content(message), self._space.embedder))
@@ -109,19 +123,13 @@ class Chunk:
             return False
         if self._run.mode == "historical":
             return message.date in Window(self._run.start, self._run.end)
-        return message.in_inbox or self._senders.is_read(message.address)
+        return message.in_inbox or self._known.is_read(message.address)
 
     def _record(self, message: Message, decision: Decision) -> None:
         """Mail outside the inbox was listed only in case it is an issue. A sender's leaving is still news."""
         stray = self._run.tidies and not message.in_inbox and decision.finding in ("bulk", "other")
         ignored = Entry(message.id, "ignored", sender_news=decision.sender_news)
         self._entries[message.id] = ignored if stray else entry_for(message, decision)
-
-    def _read_issues(self, batch: Sequence[IssueMail], before: Future[list[Reading]] | None) -> list[Reading]:
-        """One batch at a time, and none once the run has failed."""
-        if before:
-            before.result()
-        return [] if self._abandoned.is_set() else read_issues(self._space, self._run, batch)
 
     def _collect(self, batch: Sequence[IssueMail], readings: Sequence[Reading]) -> Iterable[Embedded]:
         for mail, reading in zip(batch, readings, strict=True):

@@ -1,51 +1,23 @@
 """The steps that follow the freeze. Each is safe to repeat, so a run can stop anywhere and be taken up again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
 
-from newsdigest.errors import DamagedError, MailboxError
-from newsdigest.library import shards
-from newsdigest.library.passages import embed_passages
+from newsdigest.errors import MailboxError
 from newsdigest.mail.mailbox import Mailbox, Window
 from newsdigest.mail.message import OWN_ADDRESS, RUN_HEADER, SORTED_HEADER, digest_message_id
 from newsdigest.pipeline import run_files
 from newsdigest.pipeline.elsewhere import sorted_header
 from newsdigest.pipeline.entry import Entry, held_back
-from newsdigest.pipeline.gather import Progress
 from newsdigest.pipeline.subscriptions import sightings
 from newsdigest.store.ledger import Record, load_records, save_records, update_owed
 from newsdigest.store.runs import Run, list_runs
 from newsdigest.store.senders import load_senders
 from newsdigest.store.tallies import record_sightings
 from newsdigest.workspace import Workspace
-
-
-def shelve(space: Workspace, run: Run) -> Iterator[Progress]:
-    """Give the run's issues their vectors for search, and move them to the library. Yields as it goes."""
-    blobs, total = space.blobs, run.counts["issues"]
-    waiting = blobs.names(run_files.shards_folder(run)) if total and not run.dry_run else []
-    done = 0
-    for name in waiting:
-        yield Progress(done, total)
-        try:
-            read = shards.read_shard(blobs, name)
-        except DamagedError:  # the digest is out, and this must not keep the run open for ever
-            yield Progress(
-                done, total, notice="Some issues cannot be searched until a historical run reads them again."
-            )
-            continue
-        issues = []
-        for issue in read:
-            issues.append(embed_passages(issue, space.embedder))
-            yield Progress(done + len(issues), total, may_stop=False)
-        if issues:
-            shards.write_shard(blobs, f"{shards.FOLDER}/{name.rpartition('/')[2]}", issues)
-        blobs.delete(name)
-        done += len(issues)
-    run_files.discard(blobs, [run_files.shards_folder(run), run_files.parts_folder(run)])
 
 
 def deliver(space: Workspace, run: Run) -> None:

@@ -1,11 +1,11 @@
 """Read the messages that triage took for issues: find the items of each, and give every item a vector."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
-from newsdigest.background import in_background
+from newsdigest.background import AT_ONCE, side_by_side
 from newsdigest.errors import LlmError
 from newsdigest.extract import issue_of, split_issue
 from newsdigest.extract.answer import checked_items
@@ -45,13 +45,19 @@ Reading = Embedded | NotAnIssue | Unreadable
 def read_issues(space: Workspace, run: Run, batch: Sequence[IssueMail]) -> list[Reading]:
     """One result for each. A failure to split is that message's own; a failure to embed stops the run."""
     recurring = recurring_blocks(space.tables.state, list(map(_fingerprints, batch)), remember=not run.dry_run)
+    # One issue at a time, so that sorting does not queue behind them all, and they fill its waits for the LLM.
+    embedding = threading.Lock()
+
+    def read(place: int) -> Reading:
+        mail = batch[place]
+        result = unless_unreadable(mail.message.id, lambda: _read(space.llm, mail, recurring[place]))
+        if not isinstance(result, Issue):
+            return result
+        with embedding:
+            return embed_leads(result, space.embedder)
+
     # All of the batch is put to the model at once. The LLM client limits how many calls are in flight.
-    readings = [
-        in_background(partial(unless_unreadable, mail.message.id, partial(_read, space.llm, mail, standing)))
-        for mail, standing in zip(batch, recurring, strict=True)
-    ]
-    results = (reading.result() for reading in readings)
-    return [embed_leads(each, space.embedder) if isinstance(each, Issue) else each for each in results]
+    return side_by_side(read, range(len(batch)), len(batch) if space.llm else AT_ONCE)
 
 
 def _fingerprints(mail: IssueMail) -> Fingerprints:

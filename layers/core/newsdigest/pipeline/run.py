@@ -17,6 +17,7 @@ from newsdigest.pipeline.gather import gather
 from newsdigest.pipeline.reports import report
 from newsdigest.pipeline.request import Request
 from newsdigest.pipeline.resume import new_run, retried_run, sweep
+from newsdigest.pipeline.shelve import head_start, shelve
 from newsdigest.pipeline.steering import steer
 from newsdigest.pipeline.undo import notice_returns
 from newsdigest.store.account import bind_account
@@ -141,7 +142,8 @@ class Job:
         self._set_aside(0)
         earlier, faults = earlier_stories(self._space, self._run)
         self._notice(*faults)
-        subject, counts = freeze(self._space, self._run, earlier)
+        with head_start(self._space, self._run):
+            subject, counts = freeze(self._space, self._run, earlier)
         self._save(stage="frozen", subject=subject, counts=counts)
         self._steps += 1
 
@@ -170,7 +172,7 @@ class Job:
 
     def _shelve(self, deadline: float) -> bool:
         """Whether it is complete. It comes last, as it takes most of the processor time and only search needs it."""
-        for progress in finish.shelve(self._space, self._run):
+        for progress in shelve(self._space, self._run):
             self._notice(progress.notice)
             self._watch("Making the issues searchable", progress.read, progress.total)
             if progress.may_stop:
