@@ -63,3 +63,13 @@ def test_quick_commands_import_no_slow_library(arguments):
     assert not {"boto3", "numpy", "openai", "googleapiclient", "mcp", "flask"} & set(
         done.stdout.splitlines()[-1].split()
     )
+
+
+def test_the_help_lists_every_command_and_a_mistyped_one_gets_the_nearest():
+    def printed(*arguments):
+        done = subprocess.run([sys.executable, "-m", "newsdigest", *arguments], capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    listed = {line.split()[0] for line in printed("--help").partition("Commands:\n")[2].splitlines()}
+    assert {"run", "runs", "undo", "invoke", "search", "init"} <= listed and len(listed) == 19
+    assert "'search'" in printed("serch")

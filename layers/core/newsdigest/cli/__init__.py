@@ -1,63 +1,71 @@
 """The command line. Each command parses, calls and reports, and imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import json
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
 from itertools import takewhile
 
 import click
 
-from newsdigest.cli import (
-    ask,
-    auth,
-    demo,
-    deploy,
-    doctor,
-    init,
-    key,
-    mcp,
-    preferences,
-    runs,
-    schedule,
-    search,
-    senders,
-    serve,
-    setup,
-    show,
-)
 from newsdigest.errors import NewsdigestError, UsageError
 
+# Each command is the function of its name, in this module of the package.
+MODULES = {
+    "ask": "ask",
+    "auth": "auth",
+    "demo": "demo",
+    "deploy": "deploy",
+    "doctor": "doctor",
+    "init": "init",
+    "invoke": "deploy",
+    "key": "key",
+    "mcp": "mcp",
+    "preferences": "preferences",
+    "run": "runs",
+    "runs": "runs",
+    "schedule": "schedule",
+    "search": "search",
+    "senders": "senders",
+    "serve": "serve",
+    "setup": "setup",
+    "show": "show",
+    "undo": "runs",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class Commands(click.Group):
+    """Imports only the command that is asked for. A mistyped one needs them all, to find the nearest."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        for each in [name] if name in MODULES else MODULES:
+            self.add_command(getattr(import_module(f"newsdigest.cli.{MODULES[each]}"), each))
+        return self.commands.get(name)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="newsdigest")
 def newsdigest() -> None:
     """One digest of your newsletters, and a tidy inbox."""
 
 
-for command in (
-    init.init,
-    demo.demo,
-    runs.run,
-    runs.runs,
-    runs.undo,
-    senders.senders,
-    preferences.preferences,
-    search.search,
-    show.show,
-    ask.ask,
-    serve.serve,
-    mcp.mcp,
-    auth.auth,
-    key.key,
-    schedule.schedule,
-    doctor.doctor,
-    deploy.deploy,
-    setup.setup,
-    deploy.invoke,
-):
-    newsdigest.add_command(command)
+@cache
+def _tune_process() -> None:
+    # NumPy would start a thread for each core, and between our small products they spin on cores that embedding needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would read the metadata of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # Imports make many objects and no garbage. So look for garbage less often, and not at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -66,8 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     as_json = "--json" in takewhile(lambda word: word != "--", arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # subjects hold characters that a legacy locale cannot print
         sys.stdout.reconfigure(errors="replace")
-    # NumPy would start a thread for each core, and between our small products they spin on cores that embedding needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _tune_process()
     failure: NewsdigestError
     try:
         return int(newsdigest.main(arguments, "newsdigest", standalone_mode=False) or 0)

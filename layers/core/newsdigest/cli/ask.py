@@ -17,6 +17,9 @@ def ask(words: tuple[str, ...], new: bool, as_json: bool, stack: str | None) -> 
 
     Follow-ups may refer to earlier answers: "how much does it cost?", "open the second one", "check again".
     """
+    from newsdigest.embeddings import preload
+
+    preload()
     from newsdigest.ask import ask as answer
 
     reply = answer(workspace(stack), " ".join(words), new=new)

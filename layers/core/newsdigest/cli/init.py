@@ -17,7 +17,7 @@ from newsdigest.cli.common import say, workspace
 from newsdigest.cli.dialogue import ask, heading, is_interactive, paragraph, until_right
 from newsdigest.cli.init_mail import review_senders, settle_topics
 from newsdigest.cli.runs import print_outcome
-from newsdigest.cli.schedule import print_schedule, typed_days, typed_time
+from newsdigest.cli.schedule import install, print_schedule, typed_days, typed_time
 from newsdigest.errors import AuthError, LlmError, NewsdigestError, UsageError
 from newsdigest.providers import PROVIDERS, ProviderName
 from newsdigest.schedule.cadence import Cadence, parse_days, parse_time
@@ -239,7 +239,6 @@ def _first_digest(space: "Workspace", wanted: bool | None) -> None:
 
 
 def _schedule(space: "Workspace", wanted: bool | None, days: tuple[int, ...] | None, at: time | None) -> None:
-    from newsdigest.schedule.install import install_schedule
     from newsdigest.schedule.plan import load_plan
 
     plan = load_plan(space.home)
@@ -251,5 +250,5 @@ def _schedule(space: "Workspace", wanted: bool | None, days: tuple[int, ...] | N
         say("Nothing is scheduled. `newsdigest schedule install` changes that.")
         return
     with dialogue.waiting("Scheduling"):
-        notes = install_schedule(space, Cadence(days or before.days, at or before.at)) if wanted else []
+        notes = install(space, days, at) if wanted else []
     print_schedule(space, notes, as_json=False)

@@ -55,6 +55,9 @@ def run(
         dry_run,
         Path(mail).expanduser() if mail else None,
     )
+    from newsdigest.embeddings import preload
+
+    preload()
     space = workspace(stack)
     from newsdigest.pipeline.run import run_job
 

@@ -61,7 +61,7 @@ def schedule(
         _show_stack(workspace(stack), as_json)
     else:
         space = workspace(None)
-        print_schedule(space, _install(space, days, at) if action == "install" else [], as_json)
+        print_schedule(space, install(space, days, at) if action == "install" else [], as_json)
 
 
 def print_schedule(space: "Workspace", notes: list[str], as_json: bool) -> None:
@@ -99,7 +99,7 @@ def print_schedule(space: "Workspace", notes: list[str], as_json: bool) -> None:
         say(note)
 
 
-def _install(space: "Workspace", days: tuple[int, ...] | None, at: time | None) -> list[str]:
+def install(space: "Workspace", days: tuple[int, ...] | None, at: time | None) -> list[str]:
     """What is not given stays as it was."""
     from newsdigest.schedule.install import install_schedule
     from newsdigest.schedule.plan import load_plan

@@ -1,10 +1,6 @@
 """`newsdigest search`: find items in the library, or messages in the live mailbox."""
 
-import gc
-import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -20,20 +16,6 @@ if TYPE_CHECKING:
     from newsdigest.search.results import Found, Hit
 
 
-@contextmanager
-def quick_start() -> Iterator[None]:
-    """For a command that lasts under a second, most of it spent importing."""
-    # Pydantic would read the metadata of every installed package, in search of plugins.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    # Imports make many objects and no garbage. Frozen, they are not looked through at exit either.
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 @click.command(cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=int, default=10, show_default=True, metavar="N", help="Results to show.")
@@ -44,7 +26,6 @@ def quick_start() -> Iterator[None]:
 @click.option("--explain", is_flag=True, help="Show each stage of the search.")
 @json_option
 @stack_option
-@quick_start()
 def search(
     query: tuple[str, ...],
     limit: int,
@@ -72,6 +53,9 @@ def search(
             raise UsageError("--rerank and --fresh are for the library; the mailbox gives its newest matches first.")
         found = search_live(workspace(stack), text, limit=limit, page=page, explain=explain)
     else:
+        from newsdigest.embeddings import preload
+
+        preload()
         from newsdigest.search.engine import search as search_library
 
         found = search_library(
