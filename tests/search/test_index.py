@@ -149,5 +149,5 @@ def test_threads_and_processes_can_build_the_index_at_once(space):
 def test_a_story_that_is_only_a_title_is_credited_to_the_source_that_has_it(library):
     sources = [{"publication": each.publication, "message_id": each.message_id} for each in (SIGNAL, LEDGER)]
     story = {"title": LEDGER.items[2].title, "summary": "", "url": None, "sources": sources}
-    found = with_index(library.home, library.blobs, lambda index: origins(index, story))
+    found = with_index(library.home, library.blobs, lambda index: origins(index, [story])[0])
     assert [(each.quoted, each.item) for each in found] == [(False, None), (True, 2)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from operator import itemgetter
+from functools import cache
 
 from newsdigest.errors import NotFoundError, UsageError
 from newsdigest.library.issue import Issue, Item
@@ -105,33 +105,47 @@ def place_of(issue: Issue, quotation: str, likeliest: int | None = None) -> int 
     return next((place for place in places if locate(quotation, issue.items[place].text)), None)
 
 
-def origins(index: Index, story: Json) -> list[Origin]:
-    """For a story as its run stored it. Who is quoted is checked in the issues, as older runs did not record it."""
-    found = []
-    for source in story["sources"]:
-        namesakes = (_origin(key, index.issue(key), story, source) for key in index.keys(source["message_id"])[::-1])
-        unread = Origin(source["publication"], source["message_id"])
-        found.append(max(namesakes, key=itemgetter(0), default=((), unread))[1])
-    return found
+def origins(index: Index, stories: Sequence[Json]) -> list[list[Origin]]:
+    """For each story, as its run stored it. Who is quoted is checked in the issues, as older runs did not record it."""
+
+    @cache  # an issue is the source of many stories
+    def namesakes(message_id: str) -> list[tuple[str, Issue]]:
+        return [(key, index.issue(key)) for key in reversed(index.keys(message_id))]
+
+    def origin(story: Json, source: Json) -> Origin:
+        found = [(issue, _origin(key, issue, story, source)) for key, issue in namesakes(source["message_id"])]
+        if len(found) > 1:
+            found.sort(key=lambda each: _fit(each[0], each[1], story), reverse=True)
+        return found[0][1] if found else Origin(source["publication"], source["message_id"])
+
+    return [[origin(story, source) for source in story["sources"]] for story in stories]
 
 
-def _origin(key: str, issue: Issue, story: Json, source: Json) -> tuple[tuple[bool, bool, int], Origin]:
-    """With how well the issue fits the story, which decides between issues that share a Message-ID."""
+def _origin(key: str, issue: Issue, story: Json, source: Json) -> Origin:
     # Looking through every item of every source takes seconds, so that is left to runs that did not say who is quoted.
     credited = story.get("quoted", source)
     may_be_quoted = bool(credited) and credited["message_id"] == source["message_id"]
     quoted = place_of(issue, story["summary"], source.get("item")) if may_be_quoted else None
     if may_be_quoted and not story["summary"]:  # its title says it all
         quoted = next((place for place, item in enumerate(issue.items) if item.title == story["title"]), None)
-    alike = [
+    places = (quoted, source.get("item"), *_alike(issue, story))
+    place = next((place for place in places if place in range(len(issue.items))), None)
+    return Origin(issue.publication, issue.message_id, key, issue.date, issue.address, place, quoted is not None)
+
+
+def _alike(issue: Issue, story: Json) -> list[int]:
+    """The places of the items that have its title or its link."""
+    return [
         place
         for place, item in enumerate(issue.items)
         if item.title == story["title"] or (story["url"] and story["url"] in (item.url, *item.links))
     ]
-    place = next((place for place in (quoted, source.get("item"), *alike) if place in range(len(issue.items))), None)
-    text = "" if place is None else issue.items[place].text
-    fit = quoted is not None, bool(alike), len(set(words(story["summary"])).intersection(words(text)))
-    return fit, Origin(issue.publication, issue.message_id, key, issue.date, issue.address, place, quoted is not None)
+
+
+def _fit(issue: Issue, origin: Origin, story: Json) -> tuple[bool, bool, int]:
+    """This decides between issues that share a Message-ID."""
+    text = "" if origin.item is None else issue.items[origin.item].text
+    return origin.quoted, bool(_alike(issue, story)), len(set(words(story["summary"])).intersection(words(text)))
 
 
 def best_link(item_url: str | None, issue_url: str | None) -> str | None:

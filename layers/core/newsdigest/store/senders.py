@@ -88,6 +88,7 @@ class Senders:
     def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
         self._by_key: dict[str, Verdict] = {}
         self._by_address: defaultdict[str, dict[str, Verdict]] = defaultdict(dict)  # without its +tag, then by key
+        self._set_by_user: set[str] = set()  # addresses and domains; most senders are under none
         self.learn(verdicts)
 
     def __iter__(self) -> Iterator[Verdict]:
@@ -97,10 +98,14 @@ class Senders:
         # A crash while a sender changes tables leaves it in both; the later verdict stands.
         for verdict in sorted(verdicts, key=lambda each: (each.decided, len(each.history))):
             self._by_key[verdict.key] = self._by_address[untagged(verdict.address)][verdict.key] = verdict
+            if verdict.by_user:
+                self._set_by_user.add(untagged(verdict.address))
 
     def verdict(self, address: str, edition: str) -> Verdict | None:
         """The verdict in force: the user's most specific one, or else ours."""
         ours = self.ours(address, edition)
+        if untagged(address) not in self._set_by_user and self._set_by_user.isdisjoint(domains_of(address)):
+            return ours
         is_read = bool(ours and ours.topic)
         on_address = [each for each in self._on(address) if each.by_user and each.edition in ("", edition)]
         # One address can carry an advertiser and a publication, under two names or two tags. Moving back the one's

@@ -71,9 +71,7 @@ def issue(key: str) -> str:
 def sources(run_id: str) -> str:
     run = run_with_digest(space(), run_id)
     stories = run_files.read_stories(space().blobs, run)
-    origins = with_index(
-        space().home, space().blobs, lambda index: [documents.origins(index, each) for each in stories]
-    )
+    origins = with_index(space().home, space().blobs, lambda index: documents.origins(index, stories))
     return render_template("sources.html", run=run, stories=list(zip(stories, origins, strict=True)))
 
 

@@ -85,7 +85,8 @@ def search_digests(space: Workspace, request: SourceRequest) -> list[Findings]:
     def find(wanted: SubjectQuery, index: Index) -> Findings:
         dates = [part for part in wanted.filters if isinstance(part, Term) and part.field in DATE_FIELDS]
         alike = most_alike(sift([*stories], dates, wanted.now).results, wanted)
-        credited = [_credited(each, documents.origins(index, stories[each]), wanted) for each in alike]
+        origins = documents.origins(index, [stories[each] for each in alike])
+        credited = [_credited(each, found, wanted) for each, found in zip(alike, origins, strict=True)]
         # What a digest cannot be filtered by, the library can, so that is not worth a note.
         return Findings(sift(credited, wanted.query.conditions, wanted.now).results)
 
