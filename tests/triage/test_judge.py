@@ -68,11 +68,16 @@ def test_a_newsletter_that_has_changed_its_subject_leaves_and_the_reader_is_told
     assert "No longer in the digest, as off your topics: Gradient Post AI." in gmail.digests[-1].text
 
 
-def test_a_newsletter_that_has_turned_to_a_topic_joins_however_long_it_was_off_them(topics):
+def test_a_newsletter_that_has_turned_to_a_topic_joins_however_long_it_was_off_them(topics, gmail, clock, verdicts):
     assert topics(*(essay(f"Pears, part {n}", ON_GARDENS, POTTING_SHED) for n in range(6))) == [None] * 6
     assert topics(essay("Plums", ON_GARDENS, POTTING_SHED)) == [None]
 
-    assert topics(*(essay(f"Models, part {n}", ON_AI, POTTING_SHED) for n in range(4))) == ["ai"] * 4
+    for n in range(5):
+        clock.sleep(3600)
+        gmail.add(essay(f"Models, part {n}", ON_AI, POTTING_SHED))
+    topics(essay("The weekend's pears", ON_GARDENS, POTTING_SHED))
+
+    assert verdicts()["post@pottingshed.example"] == "ai"
 
 
 def test_editions_on_one_address_are_judged_apart_and_can_be_set_apart(either_way, fates, cli):

@@ -19,7 +19,7 @@ HISTORY = 6  # messages remembered
 SEVERAL = 3  # issues establish a publication, and it takes as many messages to put one out of the digest
 MAINLY = 0.42  # the share of a newsletter that must be on a topic
 MAINLY_OF_SEVERAL = 0.35  # less will do where several topics divide its stories between them
-LITTLE, MOST = 0.1, 0.5  # between these shares, a glance does not settle it
+LITTLE = 0.1  # with a larger share at a glance, a newsletter on no topic gets a closer look
 DOUBTFUL = 0.6  # the confidence of a verdict that is looked at again next week
 MAX_REASON = 120  # characters
 
@@ -46,8 +46,9 @@ def open_dossier(
     if old and old.topics_key != topics_key(topics):
         earlier = tuple(replace(sample, shares=None) for sample in earlier)
     latest = sorted(mail, key=lambda each: each.message.date)[-HISTORY:]
-    new = _if_as_usual(latest[-1], old, topics) if measure and old and earlier == old.history else None
-    if new is None:
+    if measure and old and earlier and earlier == old.history:
+        new = _later_samples(latest, old, topics)
+    else:
         new = [_sample(each, topics if measure else None) for each in latest]
     samples = {(each.date, each.subject): each for each in (*earlier, *new)}
     return Dossier(mail, old, tuple(samples[key] for key in sorted(samples)[-HISTORY:]), topics)
@@ -103,17 +104,24 @@ def topics_key(topics: Mapping[str, str]) -> str:
     return "" if topics == DEFAULT_TOPICS else answer_key(topics)[:12]
 
 
-def _if_as_usual(newest: Examined, old: Verdict, topics: Mapping[str, str]) -> list[Sample] | None:
-    """The little that need be measured of a known publication's mail, if its newest issue is like the earlier ones."""
-    is_known = old.established or (len(old.history) >= SEVERAL and all(each.editorial for each in old.history))
-    if not (is_known and old.history and newest.is_editorial):
-        return None
-    if newest.message.date.isoformat() <= old.history[-1].date and _local_kind(old.history[-1:], topics) == old.kind:
-        return []
-    sample = _sample(newest, topics, at_a_glance=True)
-    if LITTLE < max((sample.shares or {}).values(), default=0) < MOST:
-        sample = _sample(newest, topics)
-    return [sample] if _local_kind([sample], topics) == old.kind else None
+def _later_samples(mail: Sequence[Examined], old: Verdict, topics: Mapping[str, str]) -> list[Sample]:
+    """Of a sender with a history, measuring no more than it takes to see that it writes as it did."""
+
+    def is_usual(sample: Sample) -> bool:
+        return _local_kind([sample], topics) == old.kind
+
+    def glance(each: Examined) -> Sample:
+        sample = _sample(each, topics, at_a_glance=True)
+        is_clear = is_usual(sample) and (old.topic or max((sample.shares or {}).values(), default=0) <= LITTLE)
+        return sample if is_clear else _sample(each, topics)
+
+    # Only in the digest does the newest issue speak for the rest, as a mistake there hides nothing.
+    if old.established:
+        if mail[-1].message.date.isoformat() <= old.history[-1].date and is_usual(old.history[-1]):
+            return []
+        if is_usual(newest := glance(mail[-1])):
+            return [newest]
+    return [glance(each) if len(old.history) >= SEVERAL else _sample(each, topics) for each in mail]
 
 
 def _sample(mail: Examined, topics: Mapping[str, str] | None, *, at_a_glance: bool = False) -> Sample:
