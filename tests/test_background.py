@@ -31,8 +31,7 @@ def test_jobs_in_turn_end_at_the_first_failure():
         jobs.add(lambda number=number: done.append(4 // number))
 
     with pytest.raises(ZeroDivisionError):
-        jobs.catch_up()
-    jobs.stop(patiently=True)
+        jobs.finish()
     assert done == [2, 4]
 
 
@@ -41,7 +40,7 @@ def test_a_job_that_has_started_is_waited_for_and_the_next_never_starts():
     first, second = jobs.add(lambda: started.set() or go_on.wait(10)), jobs.add(lambda: "ran")
     started.wait(10)
 
-    jobs.catch_up(behind=2)
+    jobs.check()
     jobs.stop()
     assert not first.done()
     go_on.set()

@@ -26,6 +26,16 @@ def test_a_caller_cannot_spoil_a_remembered_vector():
     assert np.array_equal(Embedder().embed(TEXTS), kept)
 
 
+def test_a_passing_failure_is_not_remembered(monkeypatch):
+    def fail(text):
+        raise MemoryError
+
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(Embedder()._model(), "run", fail)
+        afresh(["A footer."])
+    assert Embedder().embed(["A footer."]).shape == (1, DIMENSIONS)
+
+
 def test_preloading_downloads_nothing(monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("newsdigest.embeddings.ThreadPoolExecutor", lambda _: pytest.fail("it began to load"))

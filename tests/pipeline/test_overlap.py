@@ -1,12 +1,15 @@
 """The parts of a run that go on at the same time."""
 
 import threading
+import time
 
 import numpy as np
 
 from newsdigest.embeddings import Embedder
+from newsdigest.errors import MailboxError
 from newsdigest.library.passages import further_passages, passages
 from newsdigest.library.shards import FOLDER, read_shard
+from newsdigest.mail.gmail.mailbox import Gmail
 from newsdigest.triage.sort import Triage
 from tests.fakes.letters import ago
 from tests.triage.mail import essay
@@ -37,6 +40,41 @@ def test_a_failure_in_sorting_stops_the_run_and_loses_nothing(gmail, week, cli, 
 
     run()
     assert (gmail.inbox, len(gmail.digests)) == (week.stays, 1)
+
+
+def test_a_failed_run_stores_no_verdict_after_it_has_ended(gmail, week, cli, monkeypatch):
+    sorting, failed, events, sort = threading.Event(), threading.Event(), [], Triage.sort
+
+    def slow_sort(*arguments):
+        sorting.set()
+        failed.wait(10)
+        time.sleep(0.2)
+        events.append("sorted")
+        return sort(*arguments)
+
+    def fail(*_):
+        sorting.wait(10)
+        failed.set()
+        raise MailboxError("The mailbox is down.")
+
+    monkeypatch.setattr(Triage, "sort", slow_sort)
+    monkeypatch.setattr(Gmail, "headers", lambda _, ids: fail() if ids else [])
+    events.append(cli("run", "--json").json["error"]["message"])
+
+    assert events == ["sorted", "The mailbox is down."]
+
+
+def test_shelving_uses_the_vectors_of_its_head_start(gmail, openai, week, run, monkeypatch):
+    gmail.add(essay("Small models"), ago(days=1))
+    model, embedded, ahead = Embedder()._model(), [], []
+    model.vector.cache_clear()
+    monkeypatch.setattr(model, "run", lambda text, run=model.run: embedded.append(text) or run(text))
+    monkeypatch.setattr("newsdigest.pipeline.shelve.in_background", lambda work: (work(), ahead.extend(embedded)))
+    gmail.before["insert"] = embedded.clear
+
+    run()
+
+    assert ahead and not embedded
 
 
 def test_a_head_start_on_the_vectors_holds_up_no_digest(gmail, openai, week, run, space, monkeypatch):

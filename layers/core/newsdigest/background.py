@@ -48,9 +48,9 @@ class InTurn:
         self._jobs: list[Future[Any]] = []
         self._stopped = threading.Event()
 
-    def add(self, work: Callable[[], Result]) -> Future[Result]:
+    def add(self, work: Callable[[], Result], *, after: Iterable[Future[Any]] = ()) -> Future[Result]:
         self._jobs = [job for job in self._jobs if not job.done() or job.exception()]  # results may be large
-        before = self._jobs[-1:]
+        before = [*self._jobs[-1:], *after]
 
         def in_turn() -> Result:
             for job in before:
@@ -63,11 +63,14 @@ class InTurn:
         self._jobs.append(job)
         return job
 
-    def catch_up(self, *, behind: int = 0) -> None:
-        """Wait until no more than `behind` jobs are unfinished. Raises the failure of any that has failed so far."""
-        for number, job in enumerate(self._jobs, 1):
-            if job.done() or number <= len(self._jobs) - behind:
-                job.result()
+    def check(self) -> None:
+        """Raises if a job has failed so far."""
+        for job in filter(Future.done, self._jobs):
+            job.result()
+
+    def finish(self) -> None:
+        wait(self._jobs)
+        self.check()
 
     def stop(self, *, patiently: bool = False) -> None:
         """`patiently` waits for the job that has started."""

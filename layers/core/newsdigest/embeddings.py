@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -35,7 +36,12 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row per text."""
         model = self._model()
-        return np.array([each.result() for each in list(map(model.vector, texts))], np.float32).reshape(-1, DIMENSIONS)
+        pending = list(map(model.vector, texts))
+        try:
+            return np.array([each.result() for each in pending], np.float32).reshape(-1, DIMENSIONS)
+        except Exception:
+            model.vector.cache_clear()  # or the failure would be remembered
+            raise
 
     def token_vectors(self, texts: Sequence[str]) -> Iterator[Vectors]:
         """For each text, a row per token. The first and the last stand for its start and its end."""
@@ -71,9 +77,10 @@ class _Model:
 
 def preload() -> None:
     """Start loading the model, if it is in the cache. That needs no Python, so it goes on while a command imports."""
-    if all((_snapshot() / name).is_file() for name in FILES):
-        _runtime()
-        ThreadPoolExecutor(1).submit(Embedder()._model)  # a failure comes up again when the model is needed
+    with suppress(OSError):  # like any other failure, it comes up again if this copy of the model is needed
+        if all((_snapshot() / name).is_file() for name in FILES):
+            _runtime()
+            ThreadPoolExecutor(1).submit(Embedder()._model)
 
 
 def model_files(folder: Path | None = None) -> list[Path]:

@@ -22,8 +22,6 @@ from newsdigest.triage.examine import Examined, examine
 from newsdigest.triage.sort import Triage, sender_of
 from newsdigest.workspace import Workspace
 
-AHEAD = 2  # batches that may be in memory, unsorted, when the next is fetched
-
 
 @dataclass(frozen=True)
 class Expected:
@@ -46,7 +44,7 @@ class Chunk:
         self._run = run
         self._mailbox = mailbox
         self._senders = senders
-        self._known = Senders(senders)  # a copy for the thread that fetches, as sorting changes the original
+        self._known = Senders(senders)  # a copy for the other threads, as sorting changes the original
         archiving = is_archiving_bulk(space, run)
         issues_leave = run.mode != "historical" and "digested" in space.settings.archive
         self._triage = Triage(space.settings.topics, archiving, space.llm, space.clock.now(), issues_leave)
@@ -62,11 +60,11 @@ class Chunk:
         """
         try:
             for batch in self._batches(ids, expected):
-                self._sorting.catch_up(behind=AHEAD)
-                messages = list(self._unsettled(self._mailbox.bodies(batch)))
-                examined = self._examining.add(partial(side_by_side, self._examine, messages))
-                self._sorting.add(partial(self._sort, examined))
-            self._sorting.catch_up()
+                self._sorting.check()
+                fetched = list(self._mailbox.bodies(batch))
+                examined = self._examining.add(partial(self._examine_ahead, fetched))
+                self._sorting.add(partial(self._sort, fetched, examined), after=[examined])
+            self._sorting.finish()
             issues = [issue for batch, readings in self._readings for issue in self._collect(batch, readings.result())]
         except BaseException as error:
             self._examining.stop()
@@ -80,26 +78,38 @@ class Chunk:
         """The messages to be read whole. Likely issues go first, to be read during the waits."""
         size = self._space.settings.batch_size
         yield from chunked((id for id in ids if id in expected.issues), size)
-        unknown = self._unsettled(self._mailbox.headers([id for id in ids if id not in expected]))
+        unknown = self._unsettled(self._mailbox.headers([id for id in ids if id not in expected]), self._known)
         self._headers = {message.id: message for message in unknown}
         by_sender = map_reduce(self._headers.values(), sender_of, lambda message: message.id)
         yield from (list(flatten(sent)) for sent in constrained_batches(by_sender.values(), size, strict=False))
         yield from chunked((id for id in ids if id in expected.bulk), size)
 
-    def _unsettled(self, fetched: Iterable[Message | Unreadable]) -> Iterable[Message]:
+    def _unsettled(self, fetched: Iterable[Message | Unreadable], senders: Senders) -> Iterable[Message]:
         """Those that have to be read whole. The rest get their entries."""
         for each in fetched:
             if isinstance(each, Unreadable):
                 self._entries[each.id] = entry_for_unreadable(each, self._headers.get(each.id))
-            elif not self._is_input(each):
+            elif not self._is_input(each, senders):
                 self._entries[each.id] = Entry(each.id, "ignored")
-            elif decision := self._triage.by_headers(each, self._known):
+            elif decision := self._triage.by_headers(each, senders):
                 self._record(each, decision)
             else:
                 yield each
 
-    def _sort(self, examined: Future[list[Examined | None]]) -> None:
-        mail = [each for each in examined.result() if each]
+    def _examine_ahead(self, fetched: Sequence[Message | Unreadable]) -> dict[str, Examined | Unreadable]:
+        """What `_sort` is likely to want, by id. This decides nothing, as verdicts may change before then."""
+        inputs = (each for each in fetched if isinstance(each, Message) and self._is_input(each, self._known))
+        likely = [each for each in inputs if not self._triage.by_headers(each, self._known)]
+        return dict(zip((each.id for each in likely), side_by_side(self._examine, likely), strict=True))
+
+    def _sort(self, fetched: Sequence[Message | Unreadable], ahead: Future[dict[str, Examined | Unreadable]]) -> None:
+        mail = []
+        for message in self._unsettled(fetched, self._senders):
+            examined = ahead.result().get(message.id) or self._examine(message)
+            if isinstance(examined, Unreadable):
+                self._entries[message.id] = entry_for_unreadable(examined, message)
+            else:
+                mail.append(examined)
         result = self._triage.sort(mail, self._senders)
         remember_verdicts(self._space.tables, self._senders, result.verdicts, current=self._run.tidies)
         issues = []
@@ -111,19 +121,15 @@ class Chunk:
         if issues:
             self._readings.append((issues, self._reading.add(partial(read_issues, self._space, self._run, issues))))
 
-    def _examine(self, message: Message) -> Examined | None:
-        result = unless_unreadable(message.id, lambda: examine(message, read_content(message), self._space.embedder))
-        if isinstance(result, Unreadable):
-            self._entries[message.id] = entry_for_unreadable(result, message)
-            return None
-        return result
+    def _examine(self, message: Message) -> Examined | Unreadable:
+        return unless_unreadable(message.id, lambda: examine(message, read_content(message), self._space.embedder))
 
-    def _is_input(self, message: Message) -> bool:
+    def _is_input(self, message: Message, senders: Senders) -> bool:
         if not message.is_input:
             return False
         if self._run.mode == "historical":
             return message.date in Window(self._run.start, self._run.end)
-        return message.in_inbox or self._known.is_read(message.address)
+        return message.in_inbox or senders.is_read(message.address)
 
     def _record(self, message: Message, decision: Decision) -> None:
         """Mail outside the inbox was listed only in case it is an issue. A sender's leaving is still news."""
