@@ -46,6 +46,7 @@ def main(issues: int, keep: Path | None) -> None:
 
 
 def time_commands(home: Path, run: str) -> dict[str, float]:
+    key = measure([NEWSDIGEST, "search", "--json", QUERY], {"NEWSDIGEST_HOME": home}).json["results"][0]["key"]
     commands = {
         "--help": ["--help"],
         "senders list": ["senders", "list"],
@@ -53,6 +54,10 @@ def time_commands(home: Path, run: str) -> dict[str, float]:
         "senders forget": ["senders", "forget", "someone@news.example"],
         "runs": ["runs"],
         "runs RUN": ["runs", run],
+        "preferences": ["preferences"],
+        "schedule": ["schedule"],
+        "show": ["show"],
+        "show ISSUE": ["show", key],
         "search": ["search", QUERY],
         "ask": ["ask", "--new", QUESTION],
         "demo": ["demo"],

@@ -35,6 +35,7 @@ def main() -> None:
         home = Path(scratch, "home")
         mbox = write_mbox(Path(scratch, "week.mbox"), benchmark_week(datetime.now(UTC)))
         run = measure([NEWSDIGEST, "run", "--mail", mbox, "--json"], {"NEWSDIGEST_HOME": home}).json["run"]
+        key = measure([NEWSDIGEST, "search", "--json", "model"], {"NEWSDIGEST_HOME": home}).json["results"][0]["key"]
         pages = {
             "Overview": "/",
             "Runs": "/runs",
@@ -44,8 +45,10 @@ def main() -> None:
             "Senders, filtered and sorted": "/senders?q=example&verdict=bulk&sort=-messages&page=3",
             "Search": "/search?q=open+model+for+coding",
             "Browse": "/library",
+            "An issue": f"/library/{key}",
             "A digest's sources": f"/library/digest/{run}",
             "Ask": "/ask",
+            "Set-up": "/setup",
             "Diagnostics": "/diagnostics",
         }
         small = _time_pages(home, pages)

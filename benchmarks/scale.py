@@ -89,12 +89,14 @@ def imap(messages: int) -> None:
     weeks = messages / 500
     with dovecot() as (owner, login), FakeOpenAI() as llm:
         fill(owner, benchmark_week(datetime.now(UTC), scale=weeks, seed=SEED, days=7 * weeks))
+        init = measure([NEWSDIGEST, "init", "--provider", "none", "--accept", "--no-run", "--no-schedule"], login)
         run = measure([NEWSDIGEST, "run", "--json"], login | llm.environment)
     figures = {
         "Messages taken in": run.json["counts"]["messages"],
         "Issues read": run.json["counts"]["issues"],
         "Wall time (s)": run.seconds,
         "Peak memory (MB)": run.peak_mb,
+        "`init` with no key, up to its preview (s)": init.seconds,
     }
     click.echo(table([f"First run on an IMAP inbox of {messages:,} messages", ""], figures.items()) + "\n")
 
