@@ -6,10 +6,11 @@ from functools import partial
 
 from more_itertools import chunked, map_reduce
 
+from newsdigest.background import side_by_side
 from newsdigest.embeddings import model_files
 from newsdigest.extract.content import read_content
 from newsdigest.mail.mailbox import Window
-from newsdigest.mail.message import Message
+from newsdigest.mail.message import Message, Unreadable
 from newsdigest.mail.mime import unless_unreadable
 from newsdigest.pipeline.request import MONTH
 from newsdigest.pipeline.run import Watcher
@@ -62,7 +63,7 @@ def survey_mailbox(space: Workspace, watch: Watcher) -> Survey:
         read: dict[str, Examined] = {}
         for some in _watched(wanted, "Reading a few from each", watch, AT_ONCE // 5):
             whole = [each for each in mailbox.bodies(some) if isinstance(each, Message)]
-            examined = (unless_unreadable(each.id, partial(_examine, space, each)) for each in whole)
+            examined = side_by_side(partial(_examine, space), whole)
             read |= {each.message.id: each for each in examined if isinstance(each, Examined)}
     sources = [Source(scope, mail, [read[m.id] for m in mail if m.id in read]) for scope, mail in sent.items()]
     if not received:
@@ -89,8 +90,8 @@ def _is_kept(message: Message, senders: Senders) -> bool:
     return bool(keep_by_headers(message, senders.verdict(message.address, message.edition)))
 
 
-def _examine(space: Workspace, message: Message) -> Examined:
-    return examine(message, read_content(message), space.embedder)
+def _examine(space: Workspace, message: Message) -> Examined | Unreadable:
+    return unless_unreadable(message.id, lambda: examine(message, read_content(message), space.embedder))
 
 
 def _watched(ids: Sequence[str], step: str, watch: Watcher, size: int = AT_ONCE) -> Iterator[list[str]]:

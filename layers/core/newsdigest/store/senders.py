@@ -104,7 +104,7 @@ class Senders:
     def verdict(self, address: str, edition: str) -> Verdict | None:
         """The verdict in force: the user's most specific one, or else ours."""
         ours = self.ours(address, edition)
-        if untagged(address) not in self._set_by_user and self._set_by_user.isdisjoint(domains_of(address)):
+        if self._set_by_user.isdisjoint([untagged(address), *domains_of(address)]):
             return ours
         is_read = bool(ours and ours.topic)
         on_address = [each for each in self._on(address) if each.by_user and each.edition in ("", edition)]
@@ -133,9 +133,11 @@ class Senders:
 
     def name_of(self, verdict: Verdict) -> str:
         """The display name, which the user's verdicts take from ours. Empty if none is known."""
+        if verdict.name:
+            return verdict.name
         covered = [each for each in self._on(verdict.address) if verdict.edition in ("", each.edition)]
         covered = [each for each in covered if not each.by_user] or covered
-        names = (each.name or each.edition for each in ([verdict] if verdict.name else covered))
+        names = (each.name or each.edition for each in covered)
         return ", ".join(dict.fromkeys(filter(None, names)))
 
     def in_force(self) -> list[Verdict]:
