@@ -6,7 +6,7 @@ import os
 import sqlite3
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from unittest.mock import patch
 from urllib.request import getproxies
 
@@ -17,6 +17,7 @@ from newsdigest.aws.workspace import open_stack
 from newsdigest.cli import main
 from newsdigest.clock import Clock
 from newsdigest.mail.gmail.token import VARIABLES
+from newsdigest.triage.passages import Classifier
 from newsdigest.workspace import local_workspace
 from tests.fakes.clock import simulated_clock
 from tests.fakes.desktop import FakeDesktop
@@ -75,17 +76,27 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def unsynced_databases():
-    """SQLite waits for the disk at each commit in case the power fails, which no test can bring about."""
+def unsynced_writes():
+    """Databases and files wait for the disk at each write in case the power fails, which no test can bring about."""
     connect = sqlite3.connect
 
-    def unsynced(*arguments, **options):
-        database = connect(*arguments, **options)
+    def unsynced(path, *arguments, **options):
+        database = connect(path, *arguments, **options)
         with suppress(sqlite3.DatabaseError):  # a damaged file is for the product to discover
             database.execute("PRAGMA synchronous = OFF")
+            if str(path).endswith("state.db"):
+                database.execute("PRAGMA journal_mode = MEMORY")
         return database
 
-    with patch.object(sqlite3, "connect", unsynced):
+    with patch.object(sqlite3, "connect", unsynced), patch.object(os, "fsync", lambda _: None):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_passages():
+    """The real classifier scores each of the last few hundred messages once, however many runs read it."""
+    classify = lru_cache(500)(Classifier.classify)
+    with patch.object(Classifier, "classify", lambda self, texts, model: list(classify(self, tuple(texts), model))):
         yield
 
 
