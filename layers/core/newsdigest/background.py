@@ -31,7 +31,7 @@ def in_background(work: Callable[[], Result], name: str | None = None) -> Future
 
 
 def side_by_side(work: Callable[[Input], Result], inputs: Iterable[Input], at_once: int = AT_ONCE) -> list[Result]:
-    """`map`, a few at a time, so that Python has something to do for one while the others wait for their vectors."""
+    """`map`, a few at a time, so that Python has something to do for one while the others wait for a model."""
     results: list[Result] = []
     pending: deque[Future[Result]] = deque()
     for each in inputs:

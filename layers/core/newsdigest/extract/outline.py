@@ -46,8 +46,8 @@ def outline(blocks: list[Block], masthead: Masthead, sponsors: Sponsors) -> list
     sections = _without_ads(with_subsections(sections), sponsors)
     top = Section(Block(""), opening)
     # A story that the subject is named after starts afresh, unless it comes far into an essay.
-    named = [s for s in sections if names_subject(s.heading, masthead.subject)] if length(opening) < LONG_READ else []
-    named = [] if masthead.title else named
+    may_be_named = not masthead.title and length(opening) < LONG_READ
+    named = [s for s in sections if may_be_named and names_subject(s.heading, masthead.subject)]
     runs = split_when([top, *sections], lambda above, section: section in named[:1] or _are_apart(above, section))
     top, *sections = [section for run in runs for section in ([_joined(run)] if _is_essay(run) else run)]
 

@@ -3,12 +3,11 @@
 import json
 import threading
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from newsdigest.background import in_background
+from newsdigest.background import side_by_side
 from newsdigest.config import Settings
 from newsdigest.errors import LlmError
 from newsdigest.llm.access import Access
@@ -89,7 +88,7 @@ class Llm:
             except LlmError as error:
                 return error
 
-        return [answer.result() for answer in [in_background(partial(attempt, data)) for data in batch]]
+        return side_by_side(attempt, batch, len(batch))
 
     def _complete(self, request: dict[str, Any], timeout: float | None) -> Completion:
         self._server.check()

@@ -12,6 +12,7 @@ from newsdigest.mail.message import OWN_ADDRESS, RUN_HEADER, SORTED_HEADER, dige
 from newsdigest.pipeline import run_files
 from newsdigest.pipeline.elsewhere import sorted_header
 from newsdigest.pipeline.entry import Entry, held_back
+from newsdigest.pipeline.reports import read_digest
 from newsdigest.pipeline.subscriptions import sightings
 from newsdigest.store.ledger import Record, load_records, save_records, update_owed
 from newsdigest.store.runs import Run, list_runs
@@ -32,9 +33,8 @@ def deliver(space: Workspace, run: Run) -> None:
     message["Auto-Submitted"] = "auto-generated"
     message[RUN_HEADER] = run.id
     message[SORTED_HEADER] = sorted_header(run, list_runs(space.tables.state))
-    message.set_content(space.blobs.get(run_files.digest_name(run, "txt")).decode(), cte="quoted-printable")
-    html = space.blobs.get(run_files.digest_name(run)).decode()
-    message.add_alternative(html, subtype="html", cte="quoted-printable")
+    message.set_content(read_digest(space, run, "txt"), cte="quoted-printable")
+    message.add_alternative(read_digest(space, run, "html"), subtype="html", cte="quoted-printable")
     try:
         space.mailbox.deliver(message.as_bytes())
     except MailboxError:

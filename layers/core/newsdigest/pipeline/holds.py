@@ -53,7 +53,7 @@ def _shown_as_staying(space: Workspace) -> dict[str, datetime]:
     shown: dict[str, datetime | None] = {}
     for preview in reversed(standing_previews(list_runs(space.tables.state, dry_runs=True))):
         with suppress(NotFoundError):
-            entries = run_files.read_entries(space.blobs, run_files.file_name(preview, "messages"))
+            entries = run_files.read_plan(space.blobs, preview)
             shown |= {entry.id: None if entry.archived else preview.started for entry in entries}
     return {id: when for id, when in shown.items() if when}
 

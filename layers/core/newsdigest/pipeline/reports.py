@@ -30,7 +30,7 @@ def report(space: Workspace, run: Run) -> Json:
     """The summary with every message and story, as `run --json` prints it."""
     if run.stage in ("reading", "abandoned"):
         return summary(space, run) | {"messages": [], "stories": [], "failures": [], "notices": _notices(space, run)}
-    entries = run_files.read_entries(space.blobs, run_files.file_name(run, "messages"))
+    entries = run_files.read_plan(space.blobs, run)
     return summary(space, run) | {
         "messages": [entry.as_reported() for entry in entries if entry.finding != "ignored"],
         "stories": run_files.read_stories(space.blobs, run),

@@ -46,6 +46,10 @@ def read_json(blobs: Blobs, name: str) -> Json:
     return contents
 
 
+def read_plan(blobs: Blobs, run: Run) -> list[Entry]:
+    return read_entries(blobs, file_name(run, "messages"))
+
+
 def read_stories(blobs: Blobs, run: Run) -> list[Json]:
     stories: list[Json] = read_json(blobs, file_name(run, "digest"))["stories"]
     return stories

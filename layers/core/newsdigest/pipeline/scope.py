@@ -47,6 +47,6 @@ def held_by_open_runs(blobs: Blobs, run: Run, history: Sequence[Run]) -> set[str
     for other in history:
         if run.dry_run and other.id in run.earlier:
             with suppress(NotFoundError):
-                entries = run_files.read_entries(blobs, run_files.file_name(other, "messages"))
+                entries = run_files.read_plan(blobs, other)
                 ids.update(entry.id for entry in entries)
     return ids

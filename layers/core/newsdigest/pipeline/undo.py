@@ -82,7 +82,7 @@ def count_returns(space: Workspace, run: Run) -> None:
 
 
 def archived_by(space: Workspace, run: Run) -> list[Entry]:
-    entries = run_files.read_entries(space.blobs, run_files.file_name(run, "messages")) if _has_archived(run) else []
+    entries = run_files.read_plan(space.blobs, run) if _has_archived(run) else []
     return [entry for entry in entries if entry.archived]
 
 

@@ -59,7 +59,7 @@ class Similarity:
             + EVENT_NAME * max(map(self._events.__getitem__, shared & self._events.keys()), default=0)
             + SAME_VERSION * bool(one.release and one.release == other.release)
             + SAME_ARTICLE * bool(one.article and one.article == other.article and not same_issue)
-            + SAME_KIND * bool(one.deeds & other.deeds and shared & self.names & (one.title_words | other.title_words))
+            + SAME_KIND * bool(one.deeds & other.deeds and shared & (self._title_names[one] | self._title_names[other]))
             + OTHER_KIND * bool(one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
             + OTHER_NAMES * (self._has_own_name(one, other) and self._has_own_name(other, one))
             + SIBLING * self._are_siblings(one, other)
@@ -80,7 +80,7 @@ class Similarity:
         if one.publication != other.publication or one.release:
             return False
         first, second = (set(tokens.words(mention.item.title)[:1]) for mention in (one, other))
-        return first == second == one.title_words & other.title_words & self.names
+        return first == second == self._title_names[one] & self._title_names[other]
 
     def _weigh(self, mention: Mention) -> dict[str, float]:
         weights = {

@@ -82,7 +82,7 @@ def _mail_of(runs: Sequence[Run]) -> dict[str, RunMail]:
 
 def _read_mail(blobs: Blobs, run: Run) -> RunMail:
     try:
-        entries = run_files.read_entries(blobs, run_files.file_name(run, "messages"))
+        entries = run_files.read_plan(blobs, run)
     except NotFoundError:  # the user has cleared out old runs, and only their counts are left
         marks = [hash((run.id, number)) for number in range(run.counts["messages"])]
         return RunMail(frozenset(marks), frozenset(marks[: still_archived(run)]))

@@ -7,6 +7,7 @@ from typing import Generic
 from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from newsdigest.config import NOT_TOPICS
 from newsdigest.errors import AuthError, ConfigError, NewsdigestError, UsageError
 from newsdigest.mail.imap.hosts import propose
 from newsdigest.onboarding.config_file import overriding_variable
@@ -162,7 +163,7 @@ def senders() -> str:
     work = _found().senders
     if not work or work.task.result is None:
         return _waiting(work, ".judge", "Find my senders")
-    kinds = [*space().settings.topics, "bulk", "keep"]
+    kinds = [*space().settings.topics, *NOT_TOPICS]
     return render_template("setup/senders.html", proposed=work.task.result, kinds=kinds, lede=WHAT_VERDICTS_DO)
 
 

@@ -100,4 +100,5 @@ def most_alike(results: Sequence[Result], wanted: SubjectQuery) -> list[Result]:
     def held(result: Result) -> int:
         return len(stems.intersection(tokens.words(f"{result.title} {result.text}")))
 
-    return [result for result in sorted(results, key=held, reverse=True)[:LIMIT] if held(result) >= len(stems) / 3]
+    scored = sorted(((held(result), result) for result in results), key=lambda pair: -pair[0])
+    return [result for score, result in scored[:LIMIT] if score >= len(stems) / 3]

@@ -16,7 +16,7 @@ from newsdigest.ask.sources.search import (
     most_alike,
 )
 from newsdigest.ask.sources.sieve import sift
-from newsdigest.background import in_background, result_by
+from newsdigest.background import in_background, result_by, side_by_side
 from newsdigest.errors import NewsdigestError, NotFoundError
 from newsdigest.library.shards import FOLDER
 from newsdigest.pipeline import run_files
@@ -66,7 +66,7 @@ def search_library(space: Workspace, request: SourceRequest) -> list[Findings]:
         ]
         return Findings(results, found.notes)
 
-    return [pending.result() for pending in [in_background(partial(find, wanted)) for wanted in request.wanted]]
+    return side_by_side(find, request.wanted, len(request.wanted))
 
 
 def search_digests(space: Workspace, request: SourceRequest) -> list[Findings]:

@@ -31,8 +31,8 @@ AWAITS_NAME = (" with", " by", " avec", " par", " mit", " von", " por")  # which
 def without_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Block], Sponsors]:
     """Each mark is read by itself, and claims the blocks of its ad. Two marks may claim the same ones."""
     starred = any(STARRED_NOTE.match(block.text) for block in blocks)
-    claimed = {index for at in range(len(blocks)) for index in _ad_marked_by(blocks, at, starred)}
     credits = {at: name for at, block in enumerate(blocks) if (name := _credited(block))}
+    claimed = {index for at in range(len(blocks)) for index in _ad_marked_by(blocks, at, starred, credits.get(at, ""))}
     named = [name for name in dict.fromkeys(credits.values()) if len(name) > 2 and not says(publication, name)]
     urls = {link.url for at in (*claimed, *credits) for link in blocks[at].links}
     sponsors = Sponsors(publication, frozenset(named[:MAX_SPONSORS]), frozenset(urls))
@@ -40,7 +40,7 @@ def without_marked_ads(blocks: list[Block], publication: str) -> tuple[list[Bloc
     return [block for block in kept if block.text], sponsors
 
 
-def _ad_marked_by(blocks: list[Block], at: int, starred: bool) -> range:
+def _ad_marked_by(blocks: list[Block], at: int, starred: bool, sponsor: str) -> range:
     """Empty if this block is no mark."""
     block = blocks[at]
     if (credited := labels.label(block)) is not None:
@@ -51,7 +51,7 @@ def _ad_marked_by(blocks: list[Block], at: int, starred: bool) -> range:
     # A mark in the only paragraph under a title is the title's too.
     under_title = at > 0 and _is_title(blocks[at - 1]) and not (block.depth or _is_title(block))
     start = at - 1 if under_title and _ends_section(blocks, at + 1) else at
-    credits_itself = names(blocks[start] if start < at else Block(block.lead), _credited(block))
+    credits_itself = names(blocks[start] if start < at else Block(block.lead), sponsor)
     if not (credits_itself or labels.is_tagged(block) or labels.has_paid_link(block)):
         return range(at, at + 1) if starred and labels.is_starred(block) else range(0)
     heads = start == at and not block.depth and (_is_title(block) or _is_line(block))
